@@ -1,0 +1,141 @@
+// Turns each kind of key into a plain description.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <type_traits>
+
+#include <muster/detail/description.hpp>
+#include <muster/detail/key_function.hpp>
+#include <muster/keys.hpp>
+
+namespace muster::detail {
+
+template <class T>
+constexpr scalar scalar_of() {
+  if constexpr (std::is_enum_v<T>) {
+    return scalar_of<std::underlying_type_t<T>>();
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return scalar::boolean;
+  } else if constexpr (std::is_same_v<T, __half>) {
+    return scalar::float16;
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+    return scalar::bfloat16;
+  } else if constexpr (std::is_same_v<T, float>) {
+    return scalar::float32;
+  } else if constexpr (std::is_same_v<T, double>) {
+    return scalar::float64;
+  } else {
+    static_assert(
+        std::is_integral_v<T> && sizeof(T) <= 8,
+        "muster: a key must be an integer of up to 64 bits, a bool, an enum, a float, a double, a __half, "
+        "a __nv_bfloat16 or a fixed array of those; for a struct, name a member.");
+    constexpr bool is_signed = std::is_signed_v<T>;
+    if (sizeof(T) == 1) return is_signed ? scalar::int8 : scalar::uint8;
+    if (sizeof(T) == 2) return is_signed ? scalar::int16 : scalar::uint16;
+    if (sizeof(T) == 4) return is_signed ? scalar::int32 : scalar::uint32;
+    return is_signed ? scalar::int64 : scalar::uint64;
+  }
+}
+
+template <class Value>
+inline constexpr bool is_text =
+    array_traits<Value>::is_array && std::is_same_v<typename array_traits<Value>::element, char>;
+
+template <class Value>
+key key_at(std::size_t offset) {
+  key described;
+  described.type = is_text<Value> ? scalar::text : scalar_of<typename array_traits<Value>::element>();
+  described.length = array_traits<Value>::length;
+  described.offset = offset;
+  return described;
+}
+
+inline namespace MUSTER_DIALECT {
+
+template <class Record, class Function, bool DeclaredForDevice>
+struct function_traits {
+  using value = typename returned_by<Record, Function>::type;
+  static constexpr bool changes_order = false;
+
+  static key describe(Function const& function) {
+    key described = key_at<value>(0);
+    described.function = describe_function<Record, value, DeclaredForDevice>(function);
+    return described;
+  }
+};
+
+/// `value` is the key's type, and `describe` may keep a pointer to its argument.
+template <class Record, class Key, class = void>
+struct key_traits : function_traits<Record, Key, false> {};
+
+template <class Record, class Function>
+struct key_traits<Record, device_function<Function>> : function_traits<Record, Function, true> {
+  static key describe(device_function<Function> const& wrapper) {
+    return function_traits<Record, Function, true>::describe(wrapper.function);
+  }
+};
+
+template <class Value>
+struct stored_traits {
+  using value = std::remove_cv_t<Value>;
+  static constexpr bool changes_order = false;
+};
+
+template <class Record>
+struct key_traits<Record, whole_element> : stored_traits<Record> {
+  static key describe(whole_element /*unused*/) { return key_at<Record>(0); }
+};
+
+template <class Record, class Owner, class Value>
+struct key_traits<Record, member_key<Owner, Value>> : stored_traits<Value> {
+  static key describe(member_key<Owner, Value> member) { return key_at<Value>(offset_in<Record>(member)); }
+};
+
+template <class Record, class Owner, class Value>
+struct key_traits<Record, Value Owner::*, std::enable_if_t<!std::is_function_v<Value>>>
+    : stored_traits<Value> {
+  static key describe(Value Owner::* member) {
+    return key_at<std::remove_cv_t<Value>>(offset_in<Record>(member));
+  }
+};
+
+template <class Record, class Key>
+struct key_traits<Record, descending_key<Key>> {
+  using value = typename key_traits<Record, Key>::value;
+  static constexpr bool changes_order = true;
+
+  static key describe(descending_key<Key> const& wrapper) {
+    key described = key_traits<Record, Key>::describe(wrapper.key);
+    described.descending = !described.descending;
+    return described;
+  }
+};
+
+template <class Record, class Key>
+struct key_traits<Record, low_bits_key<Key>> {
+  using value = typename key_traits<Record, Key>::value;
+  static constexpr bool changes_order = true;
+  static_assert(std::is_integral_v<value> || std::is_enum_v<value>,
+                "muster::low_bits needs an integer or enum key.");
+
+  static key describe(low_bits_key<Key> const& wrapper) {
+    key described = key_traits<Record, Key>::describe(wrapper.key);
+    if (!described.low_bits_only || wrapper.bits < described.low_bits) described.low_bits = wrapper.bits;
+    described.low_bits_only = true;
+    return described;
+  }
+};
+
+/// With no keys, the element is the key.
+template <class Record, class... Keys>
+auto describe_keys(Keys const&... keys) {
+  if constexpr (sizeof...(Keys) == 0) {
+    return std::array<key, 1>{key_at<Record>(0)};
+  } else {
+    return std::array<key, sizeof...(Keys)>{key_traits<Record, Keys>::describe(keys)...};
+  }
+}
+
+}  // namespace MUSTER_DIALECT
+}  // namespace muster::detail

@@ -1,0 +1,129 @@
+// The only code that is compiled for each user's type: loops that write a key function's values to an array.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include <muster/detail/description.hpp>
+#include <muster/keys.hpp>
+
+namespace muster::detail {
+inline namespace MUSTER_DIALECT {
+
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+template <class Function>
+inline constexpr bool is_device_lambda = __nv_is_extended_device_lambda_closure_type(Function);
+template <class Function>
+inline constexpr bool is_host_device_lambda = __nv_is_extended_host_device_lambda_closure_type(Function);
+template <class Function>
+inline constexpr bool hides_return_type =
+    is_device_lambda<Function> && !__nv_is_extended_device_lambda_with_preserved_return_type(Function);
+#else
+template <class Function>
+inline constexpr bool is_device_lambda = false;
+template <class Function>
+inline constexpr bool is_host_device_lambda = false;
+template <class Function>
+inline constexpr bool hides_return_type = false;
+#endif
+
+template <class Record, class Function>
+struct returned_by {
+  static_assert(
+      !hides_return_type<Function>,
+      "muster: give this __device__ lambda a trailing return type, or make it __host__ __device__.");
+  static_assert(std::is_invocable_v<Function&, Record const&>,
+                "muster: a key must be a member pointer, or a function that takes a const record.");
+  using type = std::remove_cv_t<std::remove_reference_t<std::invoke_result_t<Function&, Record const&>>>;
+};
+
+template <class Record, class Value, class Function>
+void evaluate_on_host(void const* state, void const* records, std::size_t count, void* keys) {
+  auto const& function = *static_cast<Function const*>(state);
+  auto const* const first = static_cast<Record const*>(records);
+  for (std::size_t i = 0; i < count; ++i) {
+    auto const store = [&](Value const& key) {
+      std::memcpy(static_cast<std::byte*>(keys) + i * sizeof(Value), &key, sizeof(Value));
+    };
+    if constexpr (std::is_member_function_pointer_v<Function>) {
+      store((first[i].*function)());
+    } else {
+      store(function(first[i]));
+    }
+  }
+}
+
+#ifdef __CUDACC__
+
+inline constexpr unsigned key_block_threads = 256;
+inline constexpr unsigned keys_per_thread = 4;
+
+/// Can be assigned in device code whatever `Value` is, and has its alignment, so that it is stored whole.
+template <class Value>
+struct plain_bytes {
+  using word = std::conditional_t<
+      alignof(Value) == 1, std::uint8_t,
+      std::conditional_t<alignof(Value) == 2, std::uint16_t,
+                         std::conditional_t<alignof(Value) == 4, std::uint32_t, std::uint64_t>>>;
+  word words[sizeof(Value) / sizeof(word)];
+};
+
+// The kernel calls the function itself. Through a __host__ __device__ helper, nvcc would accept a host-only
+// function and compile the call to nothing.
+template <class Record, class Value, class Function>
+__global__ void __launch_bounds__(key_block_threads)
+    evaluate_keys(Function const function, Record const* __restrict__ records, std::size_t count,
+                  plain_bytes<Value>* __restrict__ keys) {
+  std::size_t const first = std::size_t{blockIdx.x} * key_block_threads * keys_per_thread + threadIdx.x;
+  // Threads past the end repeat the last record: with no branch around them, a thread's loads overlap.
+  plain_bytes<Value> held[keys_per_thread];
+#pragma unroll
+  for (unsigned k = 0; k < keys_per_thread; ++k) {
+    std::size_t const i = first + std::size_t{k} * key_block_threads;
+    Value const& key = function(records[i < count ? i : count - 1]);
+    memcpy(&held[k], &key, sizeof(Value));
+  }
+#pragma unroll
+  for (unsigned k = 0; k < keys_per_thread; ++k) {
+    std::size_t const i = first + std::size_t{k} * key_block_threads;
+    if (i < count) keys[i] = held[k];
+  }
+}
+
+template <class Record, class Value, class Function>
+int evaluate_on_device(void const* state, void const* records, std::size_t count, void* keys,
+                       stream_handle stream) {
+  constexpr std::size_t tile = std::size_t{key_block_threads} * keys_per_thread;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>((count + tile - 1) / tile));
+  config.blockDim = dim3(key_block_threads);
+  config.stream = stream;
+  return cudaLaunchKernelEx(&config, evaluate_keys<Record, Value, Function>,
+                            *static_cast<Function const*>(state), static_cast<Record const*>(records), count,
+                            static_cast<plain_bytes<Value>*>(keys));
+}
+
+#endif
+
+/// nvcc cannot tell whether a declared device function also runs on the host, so it is never called there.
+template <class Record, class Value, bool DeclaredForDevice, class Function>
+key_function describe_function(Function const& function) {
+  key_function described{&function};
+#ifdef __CUDACC__
+  constexpr bool device_only =
+      !is_host_device_lambda<Function> && (DeclaredForDevice || is_device_lambda<Function>);
+  if constexpr (device_only || is_host_device_lambda<Function>) {
+    described.on_device = evaluate_on_device<Record, Value, Function>;
+  }
+#else
+  constexpr bool device_only = false;
+#endif
+  if constexpr (!device_only) described.on_host = evaluate_on_host<Record, Value, Function>;
+  return described;
+}
+
+}  // namespace MUSTER_DIALECT
+}  // namespace muster::detail

@@ -1,0 +1,109 @@
+// Turns whatever has data() and size() into a plain description.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include <muster/detail/description.hpp>
+#include <muster/record.hpp>
+#include <muster/result.hpp>
+
+namespace muster::detail {
+
+template <class T>
+constexpr T* raw_pointer(T* pointer) {
+  return pointer;
+}
+/// Unwraps a `thrust::device_ptr`.
+template <class Pointer>
+auto raw_pointer(Pointer const& pointer) -> decltype(pointer.get()) {
+  return pointer.get();
+}
+
+template <class T, std::size_t Count>
+constexpr T* first_of(T (&elements)[Count]) {
+  return elements;
+}
+template <class Range>
+auto first_of(Range& elements) -> decltype(detail::raw_pointer(elements.data())) {
+  return detail::raw_pointer(elements.data());
+}
+
+template <class Range>
+using pointee_t = std::remove_pointer_t<decltype(detail::first_of(std::declval<Range&>()))>;
+template <class Range>
+using element_t = std::remove_cv_t<pointee_t<Range>>;
+
+template <class Range, class = void>
+inline constexpr bool has_stream = false;
+template <class Range>
+inline constexpr bool has_stream<Range, std::void_t<decltype(std::declval<Range&>().stream())>> = true;
+
+template <class T>
+constexpr bool require_record() {
+  static_assert(
+      is_record<T>::value,
+      "muster copies records as bytes, so this type needs a trivial copy constructor and destructor, "
+      "or a specialisation of muster::is_record.");
+  return true;
+}
+
+template <class T>
+constexpr bool require_index() {
+  static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
+                "muster: an order holds 32-bit or 64-bit integers.");
+  return true;
+}
+
+/// Storage that the library fills, for a record that may have no default constructor.
+template <class T>
+struct bytes_of {
+  alignas(T) std::array<unsigned char, sizeof(T)> bytes;
+
+  [[nodiscard]] T* address() { return reinterpret_cast<T*>(bytes.data()); }
+  [[nodiscard]] T const& get() const { return *std::launder(reinterpret_cast<T const*>(bytes.data())); }
+};
+
+inline namespace MUSTER_DIALECT {
+
+template <class Range>
+range describe_input(Range& elements) {
+  using element = element_t<Range>;
+  static_assert(require_record<element>());
+  range described{const_cast<element*>(detail::first_of(elements)), 0, sizeof(element)};
+  if constexpr (std::is_array_v<Range>) {
+    described.count = std::extent_v<Range>;
+  } else {
+    described.count = static_cast<std::size_t>(elements.size());
+  }
+  if constexpr (has_stream<Range>) described.stream = detail::handle_of(elements.stream());
+  return described;
+}
+
+template <class Range>
+range describe_output(Range& elements) {
+  static_assert(!std::is_const_v<pointee_t<Range>>, "muster writes to this range, so it cannot be const.");
+  return detail::describe_input(elements);
+}
+
+/// `destination` is a `result<T>`, a pointer to one, or a range whose first element is one.
+template <class T, class Destination>
+result_slot describe_result(Destination& destination) {
+  constexpr std::size_t header_size = 2 * sizeof(std::size_t) + sizeof(status);
+  constexpr std::size_t value_offset = (header_size + alignof(T) - 1) / alignof(T) * alignof(T);
+  if constexpr (std::is_same_v<Destination, result<T>>) {
+    return {{&destination, 1, sizeof(result<T>)}, value_offset};
+  } else if constexpr (std::is_convertible_v<Destination, result<T>*> && !std::is_array_v<Destination>) {
+    return {{destination, 1, sizeof(result<T>)}, value_offset};
+  } else {
+    static_assert(std::is_same_v<element_t<Destination>, result<T>>,
+                  "muster: an _into call writes a muster::result of the type that the blocking call finds.");
+    return {detail::describe_output(destination), value_offset};
+  }
+}
+
+}  // namespace MUSTER_DIALECT
+}  // namespace muster::detail

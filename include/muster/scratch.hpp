@@ -1,0 +1,62 @@
+// Temporary GPU memory. A call takes it in one piece, before it changes anything.
+#pragma once
+
+#include <cstddef>
+
+#include <muster/detail/config.hpp>
+#include <muster/device_array.hpp>
+#include <muster/policy.hpp>
+#include <muster/span.hpp>
+
+namespace muster {
+
+/// A stream-ordered source of device memory, for `policy::with`.
+class MUSTER_API scratch_resource {
+ public:
+  virtual ~scratch_resource() = default;
+
+  /// Memory that work queued on `stream` from now on may use. Throws or returns null if there is none.
+  virtual void* allocate(stream_handle stream, std::size_t bytes, std::size_t alignment) = 0;
+
+  /// Work already queued on `stream` may still be using the memory.
+  virtual void deallocate(stream_handle stream, void* memory, std::size_t bytes,
+                          std::size_t alignment) noexcept = 0;
+};
+
+/// Scratch that the caller owns, for `policy::with`. Calls that share one must run one after another.
+class workspace {
+ public:
+  /// Allocates `bytes`, as given by `scratch_bytes`.
+  explicit workspace(std::size_t bytes) : owned_(bytes), memory_(owned_.data(), bytes) {}
+
+  /// Borrows device memory of any alignment.
+  workspace(void* memory, std::size_t bytes) noexcept : memory_(static_cast<std::byte*>(memory), bytes) {}
+
+  [[nodiscard]] std::byte* data() const noexcept { return memory_.data(); }
+  [[nodiscard]] std::size_t size() const noexcept { return memory_.size(); }
+
+ private:
+  device_array<std::byte> owned_;
+  span<std::byte> memory_;
+};
+
+/// The size of a workspace that serves every call which `calls(policy)` makes with the policy it is handed,
+/// and the same calls on fewer elements. Those calls are measured, not run: they touch no data, and a span
+/// with a null pointer may stand for a device array that does not exist yet.
+template <class Calls>
+[[nodiscard]] std::size_t scratch_bytes(Calls&& calls) {
+  std::size_t bytes = 0;
+  detail::settings measuring;
+  measuring.measured_bytes = &bytes;
+  calls(policy{measuring});
+  return bytes;
+}
+
+/// The bytes that the current GPU's default pool holds, in use or kept for the next call.
+[[nodiscard]] MUSTER_API std::size_t pooled_scratch_bytes();
+
+/// Hands the default pool's unused memory back to the driver. Scratch counts as unused once the host has
+/// waited for the stream that used it.
+MUSTER_API void trim_scratch();
+
+}  // namespace muster

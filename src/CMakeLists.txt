@@ -1,0 +1,63 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_library(muster SHARED
+  device.cpp
+  device_array.cpp
+  errors.cpp
+  extremes.cpp
+  front_door.cpp
+  permute.cpp
+  scratch.cpp
+  sort.cpp
+  sum.cpp
+  core/key_words.cpp
+  cpu/extremes.cpp
+  cpu/keys.cpp
+  cpu/permute.cpp
+  cpu/sort.cpp
+  cpu/sum.cpp)
+add_library(muster::muster ALIAS muster)
+
+if(MUSTER_CUDA)
+  target_sources(muster PRIVATE
+    gpu/reduce/extremes.cu
+    gpu/reduce/sum.cu
+    gpu/runtime/context.cpp
+    gpu/runtime/device.cpp
+    gpu/runtime/job.cpp
+    gpu/runtime/launch.cu
+    gpu/runtime/mailbox.cpp
+    gpu/runtime/memory.cpp
+    gpu/runtime/scratch_block.cpp
+    gpu/runtime/stream.cpp
+    gpu/runtime/trace.cpp
+    gpu/sort/count_ranks.cu
+    gpu/sort/encode.cu
+    gpu/sort/gather.cu
+    gpu/sort/permute.cu
+    gpu/sort/radix_records.cu
+    gpu/sort/sort.cpp
+    gpu/sort/tags.cu)
+  # With the runtime inside, the library links from a CXX-only project and starts where there is no driver.
+  target_link_libraries(muster PRIVATE CUDA::cudart_static)
+  target_compile_options(muster PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  target_compile_definitions(muster PRIVATE CCCL_DISABLE_NVTX)
+else()
+  target_sources(muster PRIVATE gpu/absent.cpp)
+endif()
+
+target_compile_features(muster PUBLIC cxx_std_17)
+target_compile_options(muster PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+target_include_directories(muster
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(muster PRIVATE OpenMP::OpenMP_CXX)
+target_link_options(muster PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(muster PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  CXX_VISIBILITY_PRESET hidden
+  CUDA_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+muster_set_warnings(muster)

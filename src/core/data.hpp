@@ -1,0 +1,48 @@
+// What the front door hands to a back end: checked ranges whose place in memory is known.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <muster/detail/description.hpp>
+
+#include "core/portable.hpp"
+
+namespace muster::core {
+
+struct array {
+  std::byte* data = nullptr;
+  std::size_t count = 0;
+  std::size_t element_size = 0;
+  bool on_device = false;
+
+  [[nodiscard]] std::size_t bytes() const { return count * element_size; }
+};
+
+/// One value for each record, a fixed distance apart: a member, or the output of a key function.
+struct column {
+  std::byte const* first = nullptr;
+  std::size_t stride = 0;
+
+  [[nodiscard]] MUSTER_PORTABLE std::byte const* at(std::size_t index) const {
+    return first + index * stride;
+  }
+};
+
+/// A key, with the array that it is read or computed from.
+struct bound_key {
+  detail::key key;
+  array source;
+
+  [[nodiscard]] bool is_function() const { return key.function.state != nullptr; }
+};
+
+using key_list = std::vector<bound_key>;
+
+/// Room for one `muster::result`.
+struct result_slot {
+  array memory;
+  std::size_t value_offset = 0;
+};
+
+}  // namespace muster::core

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include <muster/detail/description.hpp>
+
+namespace muster::core {
+
+[[noreturn]] inline void refuse(detail::call const& call, std::string const& cause) {
+  throw std::invalid_argument(std::string(call.name) + ": " + cause);
+}
+
+inline void require_same_gpu(detail::call const& call, char const* role, int owner, int current) {
+  if (owner == current) return;
+  refuse(call, std::string(role) + " belongs to GPU " + std::to_string(owner) + ", but the current GPU is " +
+                   std::to_string(current));
+}
+
+}  // namespace muster::core

@@ -1,0 +1,125 @@
+#include "front_door.hpp"
+
+#include "core/formats.hpp"
+#include "core/misuse.hpp"
+#include "cpu/backend.hpp"
+
+namespace muster {
+
+using detail::processor;
+using gpu_backend::memory_kind;
+
+front_door::front_door(detail::call const& call)
+    : name_(call.name), settings_(call.where.settings()), trace_(call.name) {}
+
+void front_door::refuse(std::string const& cause) const { core::refuse(call(), cause); }
+
+core::array front_door::admit(detail::range const& range, char const* role) {
+  if (settings_.stream == nullptr) settings_.stream = range.stream;
+  core::array admitted{static_cast<std::byte*>(range.data), range.count, range.element_size};
+  if (range.count == 0) return admitted;
+
+  std::ptrdiff_t bytes = 0;
+  if (__builtin_mul_overflow(range.count, range.element_size, &bytes)) {
+    refuse(std::string(role) + " has " + std::to_string(range.count) +
+           " elements, more than memory can hold");
+  }
+  if (range.data == nullptr && !measuring())
+    refuse(std::string(role) + " is a null pointer with a count above zero");
+
+  memory_kind const kind = range.data != nullptr      ? gpu_backend::locate(call(), range.data, role)
+                           : gpu_backend::available() ? memory_kind::device
+                                                      : memory_kind::pageable;
+  if (range.data == nullptr) admitted.data = stand_in_address(admitted.bytes());
+  admitted.on_device = kind == memory_kind::device;
+  if (admitted.on_device && settings_.target == processor::cpu_only) {
+    refuse(std::string(role) + " is in device memory, which muster::cpu cannot use");
+  }
+  (admitted.on_device ? any_on_device_ : any_on_host_) = true;
+  any_pinned_ |= kind == memory_kind::pinned;
+  return admitted;
+}
+
+std::byte* front_door::stand_in_address(std::size_t bytes) {
+  std::uintptr_t const address = next_stand_in_;
+  next_stand_in_ += core::round_up(bytes, 256);
+  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+core::result_slot front_door::admit(detail::result_slot const& slot, core::array const& input) {
+  core::array const memory = first(admit(slot.memory, "the result"), 1, "the result");
+  if (core::common_alignment(memory.data, 0) < alignof(std::size_t)) refuse("the result is not aligned");
+  require_apart(input, memory, "the input and the result");
+  return {memory, slot.value_offset};
+}
+
+core::bound_key front_door::admit(detail::key const& key, core::array const& records) {
+  int const width = 8 * static_cast<int>(core::size_of(key.type));
+  if (key.low_bits_only && (key.low_bits < 0 || key.low_bits > width)) {
+    refuse("low_bits asks for " + std::to_string(key.low_bits) + " bits of a key that has " +
+           std::to_string(width));
+  }
+  core::bound_key const bound{key, records};
+  if (!bound.is_function() || records.count == 0) return bound;
+  if (records.on_device && key.function.on_device == nullptr) {
+    refuse(
+        "the records are in device memory, but the key function can run only on the host; in a file that "
+        "nvcc "
+        "compiles, pass a __host__ __device__ lambda or muster::device_key(functor)");
+  }
+  if (key.function.on_host == nullptr) {
+    if (settings_.target == processor::cpu_only || !gpu_backend::available()) {
+      refuse(
+          "the key function can run only on a GPU, and this call runs on the CPU; pass a __host__ __device__ "
+          "lambda, or the functor without muster::device_key");
+    }
+    any_device_function_ = true;
+  } else if (!records.on_device) {
+    any_host_function_ = true;
+  }
+  return bound;
+}
+
+core::array front_door::first(core::array output, std::size_t count, char const* role) const {
+  if (output.count < count) {
+    refuse(std::string(role) + " has room for " + std::to_string(output.count) + " elements, but needs " +
+           std::to_string(count));
+  }
+  output.count = count;
+  return output;
+}
+
+void front_door::require_apart(core::array const& a, core::array const& b, char const* roles) const {
+  if (a.count == 0 || b.count == 0) return;
+  auto const a_begin = reinterpret_cast<std::uintptr_t>(a.data);
+  auto const b_begin = reinterpret_cast<std::uintptr_t>(b.data);
+  if (a_begin < b_begin + b.bytes() && b_begin < a_begin + a.bytes()) refuse(std::string(roles) + " overlap");
+}
+
+void front_door::require_index_range(std::size_t count, std::size_t largest_index) const {
+  if (count > 0 && count - 1 > largest_index) {
+    refuse("the order's type cannot index " + std::to_string(count) + " records; use 64-bit indices");
+  }
+}
+
+backend front_door::choose(bool worth_transfer) {
+  bool const open = settings_.target == processor::either;
+  bool const on_gpu = settings_.target == processor::gpu_only || any_on_device_ || any_device_function_ ||
+                      (open && worth_transfer && gpu_backend::available());
+  if (on_gpu) gpu_backend::require();
+  if (measuring()) return on_gpu ? backend::on_gpu : backend::none;
+  // Queued work may still be writing host data, which the CPU or a key function is about to read.
+  bool const may_be_pending = any_pinned_ || (any_on_host_ && settings_.stream != nullptr);
+  if (may_be_pending && (!on_gpu || any_host_function_)) gpu_backend::wait(call());
+  return on_gpu ? backend::on_gpu : backend::on_cpu;
+}
+
+void front_door::evaluate_on_host(core::bound_key& key) {
+  if (key.source.on_device || key.key.function.on_host == nullptr) return;
+  std::byte* const values = measuring() ? stand_in_address(key.source.count * core::size_of(key.key))
+                                        : evaluated_.emplace_back(cpu_backend::evaluate(key)).data();
+  key.source = {values, key.source.count, core::size_of(key.key)};
+  key.key.function = {};
+}
+
+}  // namespace muster

@@ -1,0 +1,65 @@
+// What every call does first: check its arguments, find where they live, and choose the back end.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <muster/detail/description.hpp>
+
+#include "core/data.hpp"
+#include "core/host_buffer.hpp"
+#include "gpu/backend.hpp"
+
+namespace muster {
+
+enum class backend : std::uint8_t {
+  on_cpu,
+  on_gpu,
+  none,  ///< The call is only being measured, and would need no GPU scratch.
+};
+
+class front_door {
+ public:
+  explicit front_door(detail::call const& call);
+
+  /// `role` names the range in error messages.
+  core::array admit(detail::range const& range, char const* role);
+  core::result_slot admit(detail::result_slot const& slot, core::array const& input);
+  core::bound_key admit(detail::key const& key, core::array const& records);
+
+  /// The first `count` elements of an output that must have as many.
+  [[nodiscard]] core::array first(core::array output, std::size_t count, char const* role) const;
+  void require_apart(core::array const& a, core::array const& b, char const* roles) const;
+  void require_index_range(std::size_t count, std::size_t largest_index) const;
+
+  /// Call once, after everything has been admitted. `worth_transfer` decides for host data under a policy
+  /// that leaves the choice open. Host data is ready to read on return.
+  backend choose(bool worth_transfer);
+
+  /// Replaces a function of host records by its values.
+  void evaluate_on_host(core::bound_key& key);
+
+  /// The call, with its stream settled.
+  [[nodiscard]] detail::call call() const { return {name_, policy{settings_}}; }
+  [[noreturn]] void refuse(std::string const& cause) const;
+
+ private:
+  [[nodiscard]] bool measuring() const { return settings_.measured_bytes != nullptr; }
+  /// For an array that is measured before it exists: aligned, apart from all others, and never followed.
+  std::byte* stand_in_address(std::size_t bytes);
+
+  char const* name_;
+  detail::settings settings_;
+  gpu_backend::trace_range trace_;
+  std::uintptr_t next_stand_in_ = std::uintptr_t{1} << 62U;
+  bool any_on_device_ = false;
+  bool any_on_host_ = false;
+  bool any_pinned_ = false;
+  bool any_device_function_ = false;
+  bool any_host_function_ = false;
+  std::vector<core::host_buffer<std::byte>> evaluated_;
+};
+
+}  // namespace muster

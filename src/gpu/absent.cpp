@@ -1,0 +1,39 @@
+// The GPU back end of a library built without CUDA: there is never a GPU.
+#include <muster/errors.hpp>
+
+#include "gpu/backend.hpp"
+
+namespace muster::gpu_backend {
+namespace {
+
+[[noreturn]] void no_gpu() {
+  constexpr int cuda_error_no_device = 100;
+  throw cuda_error(cuda_error_no_device, "looking for a GPU", "this library was built without CUDA");
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-named-parameter)
+trace_range::trace_range(char const*) {}
+trace_range::~trace_range() = default;
+
+bool available() { return false; }
+memory_kind locate(detail::call const&, void const*, char const*) { return memory_kind::pageable; }
+void wait(detail::call const&) {}
+void release(void*) noexcept {}
+
+void require() { no_gpu(); }
+std::string name() { no_gpu(); }
+void* allocate(std::size_t) { no_gpu(); }
+void copy(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
+std::size_t pooled_bytes() { no_gpu(); }
+void trim_pool() { no_gpu(); }
+void sort(detail::call const&, core::array const&, core::array const&, core::key_list const&) { no_gpu(); }
+void argsort(detail::call const&, core::array const&, core::key_list const&) { no_gpu(); }
+bool permute(detail::call const&, core::array const&, std::vector<core::array> const&) { no_gpu(); }
+void find_extreme(detail::call const&, core::extreme_query const&) { no_gpu(); }
+void sum_words(detail::call const&, core::bound_key const&, std::int64_t*) { no_gpu(); }
+void sum_result(detail::call const&, core::bound_key const&, core::array const&) { no_gpu(); }
+// NOLINTEND(readability-named-parameter)
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,62 @@
+// The GPU back end, declared without CUDA's headers. Arrays have been checked, and may be in host or device
+// memory. No key is a function that runs on the host.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <muster/detail/description.hpp>
+
+#include "core/data.hpp"
+#include "core/extremes.hpp"
+
+namespace muster::gpu_backend {
+
+/// An NVTX range in muster's domain.
+class trace_range {
+ public:
+  explicit trace_range(char const* name);
+  trace_range(trace_range const&) = delete;
+  trace_range& operator=(trace_range const&) = delete;
+  ~trace_range();  // NOLINT(performance-trivially-destructible): it is trivial only without CUDA
+};
+
+enum class memory_kind : std::uint8_t { pageable, pinned, device };
+
+/// False if there is no GPU; throws if there is a driver that does not work.
+bool available();
+/// Throws unless a GPU is available.
+void require();
+std::string name();
+
+/// Refuses memory of another GPU than the current one.
+memory_kind locate(detail::call const& call, void const* address, char const* role);
+/// Waits for the call's stream, if there is a GPU.
+void wait(detail::call const& call);
+
+void* allocate(std::size_t bytes);
+void release(void* memory) noexcept;
+/// Copies in any direction, or clears if `source` is null, and waits.
+void copy(void* destination, void const* source, std::size_t bytes, stream_handle stream);
+std::size_t pooled_bytes();
+void trim_pool();
+
+/// `output` is `input` or does not overlap it.
+void sort(detail::call const& call, core::array const& input, core::array const& output,
+          core::key_list const& keys);
+void argsort(detail::call const& call, core::array const& order, core::key_list const& keys);
+
+/// Changes nothing unless `order` is a permutation. A call that does not wait cannot tell, and returns true.
+[[nodiscard]] bool permute(detail::call const& call, core::array const& order,
+                           std::vector<core::array> const& arrays);
+
+void find_extreme(detail::call const& call, core::extreme_query const& query);
+
+/// Writes the words of the exact sum to host memory.
+void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words);
+/// Writes the rounded sum to a result in device memory.
+void sum_result(detail::call const& call, core::bound_key const& key, core::array const& result);
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,35 @@
+// How a reduction's input is divided among blocks.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "core/portable.hpp"
+
+namespace muster::gpu_backend {
+
+inline constexpr unsigned reduce_threads = 512;
+/// No block takes more. The float sum's 32-bit counters depend on that, and so do 32-bit positions in a
+/// share.
+inline constexpr std::size_t largest_share = std::size_t{1} << 20U;
+
+struct reduce_plan {
+  std::size_t blocks;
+  unsigned share;           // elements for each block
+  std::size_t most_blocks;  // for this count or a lower one, so that scratch never shrinks as the count grows
+};
+
+/// A small input gets one block, which needs no scratch and no second step. A large one gets whole waves of
+/// `resident_blocks`, so that all multiprocessors finish together.
+inline reduce_plan plan_reduction(std::size_t count, std::size_t stride, std::size_t resident_blocks) {
+  constexpr std::size_t share_step = 128;  // every share starts on a cache line if the array does
+  std::size_t const bytes_read = count * std::clamp<std::size_t>(stride, 4, 32);
+  if (bytes_read <= std::size_t{192} << 10U) return {1, static_cast<unsigned>(count), 1};
+  std::size_t const waves = core::divide_up(count, resident_blocks * largest_share);
+  std::size_t const blocks =
+      std::min(core::divide_up(bytes_read, std::size_t{32} << 10U), waves * resident_blocks);
+  std::size_t const share = core::round_up(core::divide_up(count, blocks), share_step);
+  return {core::divide_up(count, share), static_cast<unsigned>(share), blocks};
+}
+
+}  // namespace muster::gpu_backend

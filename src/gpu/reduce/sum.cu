@@ -1,0 +1,188 @@
+// Exact sums in one read of the input. Blocks add integers into one fixed-point total, so the order in which
+// they finish cannot matter.
+#include <cub/block/block_reduce.cuh>
+
+#include <cstdint>
+#include <type_traits>
+
+#include "core/fixed_point.hpp"
+#include "gpu/backend.hpp"
+#include "gpu/reduce/sweep.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+/// Adds floats into a table of 32-bit counters in shared memory, with a row for every eighth bit position. A
+/// significand is shifted to the row below it and added 16 bits at a time. Each lane has a column, and so a
+/// bank, to itself: whatever the exponents are, an element costs the same few conflict-free atomics.
+template <class Format>
+class float_adder {
+  using split = core::split_float<Format>;
+  using total = core::fixed_point<typename Format::total>;
+  static constexpr unsigned pieces = core::divide_up(Format::precision + 7, 16);
+  static constexpr unsigned rows = split::highest_position / 8 + 2 * pieces - 1;
+  static_assert(largest_share / warp_size <= 1U << 15U, "a counter takes 2^15 pieces of 16 bits");
+
+ public:
+  struct storage {
+    alignas(16) int counters[rows][warp_size];
+    std::int64_t row_sums[rows];
+  };
+
+  __device__ explicit float_adder(storage& table) : table_(table) {
+    auto* const vectors = reinterpret_cast<int4*>(table.counters);
+    for (unsigned i = threadIdx.x; i < sizeof table.counters / sizeof(int4); i += reduce_threads)
+      vectors[i] = int4{};
+  }
+
+  __device__ void add(typename Format::bits bits) {
+    split const value(bits);
+    watch_.see(bits);
+    auto const shifted = static_cast<decltype(value.significand)>(
+        static_cast<typename split::word>(value.significand) << (value.position % 8));
+    int (*const row)[warp_size] = table_.counters + value.position / 8;
+#pragma unroll
+    for (unsigned k = 0; k < pieces; ++k) {
+      auto const piece = static_cast<int>(shifted >> (16 * k));
+      atomicAdd(&row[2 * k][threadIdx.x % warp_size], k + 1 < pieces ? piece & 0xffff : piece);
+    }
+  }
+
+  /// The part of the block's sum that belongs in word `threadIdx.x` of the total.
+  __device__ std::int64_t finish() {
+    bool const positive = __syncthreads_or(watch_.positive()) != 0;
+    if (unsigned const row = threadIdx.x; row < rows) {
+      std::int64_t sum = 0;
+#pragma unroll
+      for (unsigned k = 0; k < warp_size / 4;
+           ++k) {  // starting at the row's number spreads threads over banks
+        int4 const four = reinterpret_cast<int4 const*>(table_.counters[row])[(row + k) % (warp_size / 4)];
+        sum += std::int64_t{four.x} + four.y + four.z + four.w;
+      }
+      table_.row_sums[row] = sum;
+    }
+    bool const negative = __syncthreads_or(watch_.negative()) != 0;
+
+    int const word = static_cast<int>(threadIdx.x);
+    if (word == total::positive_flag) return positive;
+    if (word == total::negative_flag) return negative;
+    std::int64_t amount = 0;
+#pragma unroll
+    for (int k = -8; k < 4; ++k) {  // the rows of this digit and of the two below it
+      auto const row = static_cast<unsigned>(4 * (word - total::first_digit) + k);
+      if (row < rows) amount += total::part_in(word, table_.row_sums[row], 8 * row);
+    }
+    return amount;
+  }
+
+ private:
+  static_assert(rows <= reduce_threads);
+  storage& table_;
+  core::nonfinite_watch<Format> watch_;
+};
+
+/// Integers need no table: a block's share fits in 64-bit registers.
+template <class Format>
+class integer_adder {
+  using partial = core::integer_sum<Format>;
+  using total = core::fixed_point<typename Format::total>;
+  using block_reduce = cub::BlockReduce<partial, reduce_threads>;
+
+ public:
+  struct storage {
+    typename block_reduce::TempStorage reduce;
+    std::int64_t low;
+    std::int64_t high;
+  };
+
+  __device__ explicit integer_adder(storage& shared) : shared_(shared) {}
+
+  __device__ void add(typename Format::bits bits) { sum_.add(bits); }
+
+  __device__ std::int64_t finish() {
+    partial const sum = block_reduce(shared_.reduce).Reduce(sum_, [](partial const& a, partial const& b) {
+      return partial{a.low + b.low, a.high + b.high};
+    });
+    if (threadIdx.x == 0) shared_.low = sum.low, shared_.high = sum.high;
+    __syncthreads();
+    int const word = static_cast<int>(threadIdx.x);
+    return total::part_in(word, shared_.low, 0) + total::part_in(word, shared_.high, 32);
+  }
+
+ private:
+  storage& shared_;
+  partial sum_;
+};
+
+struct grid_total {
+  unsigned long long words[detail::sum_words<double>];
+  unsigned arrivals;
+};
+
+/// Thread `i` of each block carries word `i` of the total. If `rounds`, the sink gets a result; otherwise the
+/// words.
+template <class Format, class Reader>
+__global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
+    sum_exactly(shared_input const input, grid_total* meeting, result_sink const sink, bool const rounds) {
+  using total = core::fixed_point<typename Format::total>;
+  using adder_type = std::conditional_t<Format::is_float, float_adder<Format>, integer_adder<Format>>;
+  __shared__ typename adder_type::storage storage;
+  __shared__ std::int64_t words[total::word_count];
+  __shared__ std::uint64_t bits;
+  __shared__ status outcome;
+
+  adder_type adder(storage);
+  __syncthreads();
+  reduction_begins();
+  Reader{}.sweep(input, [&](typename Format::bits value, unsigned /*position*/) { adder.add(value); });
+  std::int64_t word = adder.finish();
+
+  bool const has_word = threadIdx.x < total::word_count;
+  if (gridDim.x > 1) {
+    await_previous_kernel();
+    if (has_word && word != 0) atomicAdd(&meeting->words[threadIdx.x], static_cast<unsigned long long>(word));
+    if (!arrives_last(meeting->arrivals)) return;
+    if (has_word) word = static_cast<std::int64_t>(meeting->words[threadIdx.x]);
+  }
+  if (has_word) words[threadIdx.x] = word;
+  __syncthreads();
+
+  if (!rounds) {
+    if (threadIdx.x < sink.word_count)
+      sink.write(threadIdx.x, reinterpret_cast<std::uint32_t const*>(words)[threadIdx.x]);
+    return;
+  }
+  if (threadIdx.x == 0) outcome = total(words).finish(bits);
+  __syncthreads();
+  publish(core::sum_result<typename Format::total>(input.count, outcome, bits), sink);
+}
+
+void sum(detail::call const& call, core::bound_key const& key, core::array const& destination, bool rounds) {
+  job::run(call, [&](job& work) {
+    core::column const values = work.column(key);
+    reduce_plan const plan = plan_reduction(work, values, key.source.count);
+    result_sink const sink = work.result(destination);
+    grid_total* const meeting = plan.blocks > 1 ? zeroed_scratch<grid_total>(work, 1) : nullptr;
+    core::with_format(key.key.type, [&](auto format) {
+      using layout = decltype(format);
+      with_reader<typename layout::bits>(values, [&](auto reader) {
+        launch(work, sum_exactly<layout, decltype(reader)>, {plan.blocks, reduce_threads},
+               {values, key.source.count, plan.share}, meeting, sink, rounds);
+      });
+    });
+  });
+}
+
+}  // namespace
+
+void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words) {
+  std::size_t const count = core::with_format(
+      key.key.type, [](auto format) { return detail::sum_words<typename decltype(format)::total>; });
+  sum(call, key, {reinterpret_cast<std::byte*>(words), 1, count * sizeof *words}, false);
+}
+
+void sum_result(detail::call const& call, core::bound_key const& key, core::array const& result) {
+  sum(call, key, result, true);
+}
+
+}  // namespace muster::gpu_backend

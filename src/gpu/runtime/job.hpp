@@ -1,0 +1,107 @@
+// One call's work on the GPU. Its steps are written once and run twice. The rehearsal queues nothing: it only
+// adds up the scratch and learns whether the call must wait. So a call allocates once, fails before it has
+// changed anything, and can be asked for its size, with no second function to keep in step.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include <muster/detail/description.hpp>
+
+#include "core/data.hpp"
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/context.hpp"
+#include "gpu/runtime/mailbox.hpp"
+#include "gpu/runtime/scratch_block.hpp"
+#include "gpu/runtime/stream.hpp"
+
+namespace muster::gpu_backend {
+
+class job {
+ public:
+  /// Runs `steps(job)`, which must ask for the same scratch both times.
+  template <class Steps>
+  static void run(detail::call const& call, Steps steps) {
+    job current(call);
+    steps(current);
+    if (!current.begin()) return;
+    steps(current);
+    current.finish();
+  }
+
+  [[nodiscard]] bool rehearsing() const { return rehearsing_; }
+  /// Whether the rehearsal is all there will be, as for `muster::scratch_bytes`.
+  [[nodiscard]] bool measuring() const { return call_.where.settings().measured_bytes != nullptr; }
+  /// Whether the call returns only when its work is done, as far as the steps so far have shown.
+  [[nodiscard]] bool waits() const { return waits_; }
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  [[nodiscard]] device_limits const& device() const { return context_.limits(); }
+
+  template <class T>
+  T* scratch(std::size_t count) {
+    return reinterpret_cast<T*>(take(count * sizeof(T)));
+  }
+
+  /// The array in device memory: itself, or one copy however often it is asked for.
+  std::byte* input(core::array const& array);
+  /// Likewise, and a copy goes back to the host at the end.
+  std::byte* output(core::array const& array);
+  std::byte* input_and_output(core::array const& array);
+  /// A small output, of one element, that the last kernel writes.
+  result_sink result(core::array const& array);
+  /// The values of a member, or of a key function, which runs now.
+  core::column column(core::bound_key const& key);
+
+  void copy(void* destination, void const* source, std::size_t bytes) const;
+
+  /// Runs one of CUB's device-wide algorithms, given as `algorithm(storage, bytes)`.
+  template <class Algorithm>
+  void call_cub(char const* name, Algorithm algorithm) {
+    std::size_t bytes = cub_bytes_;
+    check(algorithm(rehearsing_ ? nullptr : block_->data() + cub_offset_, bytes), name);
+    if (rehearsing_) cub_bytes_ = std::max(cub_bytes_, bytes);
+  }
+
+  /// While measuring: counts `steps` as something that might run instead of what follows.
+  template <class Steps>
+  void alternative(Steps steps) {
+    std::size_t const taken = taken_;
+    steps();
+    report_need();
+    taken_ = taken;
+    cub_bytes_ = 0;
+  }
+
+ private:
+  struct staged {
+    core::array host;
+    std::byte* device;
+    bool copy_back;
+  };
+
+  explicit job(detail::call const& call);
+  void report_need() const;
+  bool begin();
+  void finish();
+  std::byte* take(std::size_t bytes);
+  std::byte* stage(core::array const& array, bool reads, bool writes);
+
+  detail::call call_;
+  relaxed_capture relaxed_;
+  context& context_;
+  cudaStream_t stream_;
+  bool rehearsing_ = true;
+  bool waits_;
+  std::size_t taken_ = 0;
+  std::size_t cub_offset_ = 0;  // CUB's algorithms run one at a time, so they share the end of the block
+  std::size_t cub_bytes_ = 0;
+  std::vector<staged> staged_;
+  std::optional<scratch_block> block_;
+  std::optional<mailbox> mailbox_;
+};
+
+}  // namespace muster::gpu_backend

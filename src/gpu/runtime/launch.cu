@@ -1,0 +1,44 @@
+#include "gpu/runtime/launch.cuh"
+
+#include <cub/util_device.cuh>
+
+#include "core/portable.hpp"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr unsigned clear_threads = 256;
+
+__global__ void __launch_bounds__(clear_threads) clear_vectors(uint4* vectors, std::size_t count) {
+  await_previous_kernel();  // lets the next one start
+  std::size_t const i = std::size_t{blockIdx.x} * clear_threads + threadIdx.x;
+  if (i < count) vectors[i] = uint4{};
+}
+
+}  // namespace
+
+void launch_kernel(job const& work, void const* kernel, grid shape, void** arguments) {
+  // What counts is the architecture that the running code was compiled for: older code does not wait.
+  int compiled_for = 0;
+  MUSTER_CUDA_CALL(cub::PtxVersion, compiled_for, work.device().ordinal);
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
+  config.blockDim = dim3(shape.threads);
+  config.dynamicSmemBytes = shape.shared_bytes;
+  config.stream = work.stream();
+  config.attrs = &overlap;
+  config.numAttrs = shape.may_start_early && compiled_for >= 900 ? 1 : 0;
+  MUSTER_CUDA_CALL(cudaLaunchKernelExC, &config, kernel, arguments);
+}
+
+void clear(job const& work, void* memory, std::size_t bytes) {
+  std::size_t const count = core::divide_up(bytes, sizeof(uint4));
+  launch(work, clear_vectors, {core::divide_up(count, clear_threads), clear_threads, 0, false},
+         static_cast<uint4*>(memory), count);
+}
+
+}  // namespace muster::gpu_backend

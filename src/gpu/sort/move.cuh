@@ -1,0 +1,55 @@
+// Moving records whose size and alignment are known only at run time.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/portable.hpp"
+
+namespace muster::gpu_backend {
+
+/// Calls `use` with an unsigned integer of `size` bytes.
+#pragma nv_exec_check_disable
+template <class Use>
+MUSTER_PORTABLE void with_scalar(std::size_t size, Use use) {
+  switch (size) {
+    case 8: return use(std::uint64_t{});
+    case 4: return use(std::uint32_t{});
+    case 2: return use(std::uint16_t{});
+    default: return use(std::uint8_t{});
+  }
+}
+
+/// Calls `use` with a word of `width` bytes, a power of two up to 16.
+#pragma nv_exec_check_disable
+template <class Use>
+MUSTER_PORTABLE void with_width(std::size_t width, Use use) {
+  if (width == 16) return use(uint4{});
+  with_scalar(width, use);
+}
+
+/// The widest word in which records of `size` bytes can move between two arrays.
+MUSTER_PORTABLE std::size_t move_width(void const* from, void const* to, std::size_t size) {
+  return core::common_alignment(from, core::common_alignment(to, size));
+}
+
+/// The block calls `store(i, load(i))` for each `i` below `count`. A thread issues several loads before its
+/// first store, which the compiler would not do by itself, as the arrays might overlap.
+template <unsigned Threads, unsigned InFlight, class Load, class Store>
+__device__ __forceinline__ void block_move(unsigned count, Load load, Store store) {
+  for (unsigned first = threadIdx.x; first < count; first += Threads * InFlight) {
+    decltype(load(0U)) held[InFlight];
+#pragma unroll
+    for (unsigned k = 0; k < InFlight; ++k) {
+      if (first + k * Threads < count) held[k] = load(first + k * Threads);
+    }
+#pragma unroll
+    for (unsigned k = 0; k < InFlight; ++k) {
+      if (first + k * Threads < count) store(first + k * Threads, held[k]);
+    }
+  }
+}
+
+}  // namespace muster::gpu_backend

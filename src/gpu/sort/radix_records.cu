@@ -1,0 +1,320 @@
+// A least-significant-digit radix sort that moves small records whole, in one read and one write a pass. It
+// follows the plan of CUB's own (Onesweep), which needs the key's type and offset at compile time and orders
+// NaNs by their bits. Here a tile of records waits in shared memory, where its keys are encoded afresh in
+// each pass.
+#include <cub/block/block_radix_rank.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cuda/atomic>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "gpu/runtime/launch.cuh"
+#include "gpu/sort/move.cuh"
+#include "gpu/sort/task.hpp"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr int digit_bits = 8;
+constexpr unsigned digits = 1U << digit_bits;
+constexpr unsigned threads = 256;
+
+/// Counts the digits of every pass over one field at once.
+constexpr unsigned count_threads = 512;
+__global__ void __launch_bounds__(count_threads)
+    count_digits(__grid_constant__ core::key_field const field, unsigned count, unsigned* totals) {
+  constexpr int keys_per_thread = 8;
+  constexpr unsigned copies = 4;  // thin out the collisions that skewed digits cause
+  __shared__ unsigned counts[64 / digit_bits * digits][copies];
+  unsigned const passes = core::divide_up(field.bits, digit_bits);
+  for (unsigned i = threadIdx.x; i < passes * digits * copies; i += count_threads)
+    counts[i / copies][i % copies] = 0;
+  __syncthreads();
+  await_previous_kernel();
+  constexpr std::size_t tile = std::size_t{count_threads} * keys_per_thread;
+  for (std::size_t first = blockIdx.x * tile + threadIdx.x; first < count; first += gridDim.x * tile) {
+    unsigned index[keys_per_thread];
+    std::uint64_t code[keys_per_thread] = {};
+#pragma unroll
+    for (unsigned k = 0; k < keys_per_thread; ++k)
+      index[k] = ::min(first + k * count_threads, std::size_t{count} - 1);
+    field.add_to(index, code);
+    for (unsigned pass = 0; pass < passes; ++pass) {
+#pragma unroll
+      for (unsigned k = 0; k < keys_per_thread; ++k) {
+        unsigned const digit = static_cast<unsigned>(code[k] >> (pass * digit_bits)) % digits;
+        if (first + k * count_threads < count)
+          atomicAdd(&counts[pass * digits + digit][threadIdx.x % copies], 1U);
+      }
+    }
+  }
+  __syncthreads();
+  for (unsigned i = threadIdx.x; i < passes * digits; i += count_threads) {
+    unsigned total = 0;
+    for (unsigned const part : counts[i]) total += part;
+    atomicAdd(&totals[i], total);
+  }
+}
+
+/// How tiles learn where their records go: each posts its count of every digit, then adds up those of the
+/// tiles before it until it meets one that has already posted a running total. Posts carry their pass, so one
+/// cleared table serves the whole sort.
+struct ledger {
+  std::uint64_t* entries;
+  std::uint32_t pass;  // from one
+
+  __device__ void post(unsigned tile, unsigned digit, unsigned value, bool is_total) const {
+    at(tile, digit)
+        .store(std::uint64_t{2 * pass + (is_total ? 1 : 0)} << 32U | value, cuda::memory_order_relaxed);
+  }
+
+  [[nodiscard]] __device__ unsigned total_before(unsigned tile, unsigned digit) const {
+    unsigned total = 0;
+    while (true) {
+      std::uint64_t const entry = at(tile - 1, digit).load(cuda::memory_order_relaxed);
+      auto const state = static_cast<std::uint32_t>(entry >> 32U);
+      if (state / 2 != pass) continue;
+      total += static_cast<unsigned>(entry);
+      if (state % 2 != 0) return total;
+      --tile;
+    }
+  }
+
+ private:
+  [[nodiscard]] __device__ cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device> at(
+      unsigned tile, unsigned digit) const {
+    return cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>(
+        entries[std::size_t{tile} * digits + digit]);
+  }
+};
+
+struct radix_pass {
+  record_move records;
+  /// A key function's values, which move beside the records; `from` is null for a member key.
+  record_move computed;
+  std::size_t key_offset;
+  std::size_t key_size;
+  core::encoding<std::uint64_t> encode;
+  int shift;
+  unsigned const* digit_totals;
+  unsigned* tickets;
+  ledger posts;
+};
+
+template <std::size_t Size>
+struct tile_shape {
+  using word = std::conditional_t<
+      Size % 16 == 0, uint4,
+      std::conditional_t<Size % 8 == 0, uint2,
+                         std::conditional_t<Size % 4 == 0, std::uint32_t,
+                                            std::conditional_t<Size == 2, std::uint16_t, std::uint8_t>>>>;
+  static constexpr unsigned words = Size / sizeof(word);
+  static constexpr unsigned budget = 45U << 10U;
+  static constexpr int per_thread = std::min<std::size_t>(
+      {20, budget / (threads * (Size + 4)), (budget - threads * 32) / (threads * Size)});
+  static constexpr unsigned records = threads * per_thread;
+};
+
+struct digit_itself {
+  __device__ unsigned Digit(unsigned digit) const {
+    return digit;
+  }  // NOLINT(readability-identifier-naming): CUB's name
+};
+
+/// One stable pass. CUB ranks the tile's digits; then the tile leaves in sorted order, so that records of one
+/// digit are stored side by side.
+template <std::size_t Size>
+__global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__ radix_pass const pass) {
+  using shape = tile_shape<Size>;
+  using word = typename shape::word;
+  using block_rank = cub::BlockRadixRankMatchEarlyCounts<threads, digit_bits, false>;
+  using block_scan = cub::BlockScan<unsigned, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ __align__(16) word held[shape::records * shape::words];
+  __shared__ union {
+    typename block_rank::TempStorage rank;
+    unsigned origin[shape::records];  // by sorted position: digit << 16 | position in `held`
+  } shared;
+  __shared__ typename block_scan::TempStorage scan_storage;
+  __shared__ unsigned displacement[digits];  // from sorted position in the tile to position in the output
+  __shared__ unsigned ticket;
+
+  // Tiles are taken in the order in which blocks start, so none waits for a block that is not running.
+  await_previous_kernel();
+  if (threadIdx.x == 0) ticket = atomicAdd(pass.tickets, 1U);
+  __syncthreads();
+  unsigned const tile = ticket;
+  std::size_t const first = std::size_t{tile} * shape::records;
+  auto const count = static_cast<unsigned>(::min(pass.records.count - first, std::size_t{shape::records}));
+
+  auto const* const from = reinterpret_cast<word const*>(pass.records.from) + first * shape::words;
+  if (count == shape::records && core::common_alignment(from, 0) == sizeof(uint4)) {
+    constexpr unsigned vectors = sizeof held / sizeof(uint4);
+    block_move<threads, (vectors + threads - 1) / threads>(
+        vectors, [&](unsigned i) { return __ldcs(reinterpret_cast<uint4 const*>(from) + i); },
+        [&](unsigned i, uint4 value) { reinterpret_cast<uint4*>(held)[i] = value; });
+  } else {
+    block_move<threads, 8>(
+        count * shape::words, [&](unsigned i) { return from[i]; },
+        [&](unsigned i, word value) { held[i] = value; });
+  }
+  __syncthreads();
+
+  // Each warp takes a run of the tile, as CUB's ranking expects. Positions past the end rank last.
+  unsigned const mine = threadIdx.x / warp_size * warp_size * shape::per_thread + threadIdx.x % warp_size;
+  unsigned digit[shape::per_thread];
+  auto const read_digits = [&](core::column keys, auto bits) {
+    auto const encode = pass.encode.as<core::code_for<decltype(bits)>>();
+#pragma unroll
+    for (unsigned k = 0; k < shape::per_thread; ++k) {
+      unsigned const i = mine + k * warp_size;
+      digit[k] =
+          i < count
+              ? static_cast<unsigned>(encode(core::load_aligned<decltype(bits)>(keys.at(i))) >> pass.shift) %
+                    digits
+              : digits - 1;
+    }
+  };
+  std::byte const* const computed = pass.computed.from + first * pass.key_size;
+  with_scalar(pass.key_size, [&](auto bits) {
+    if (pass.computed.from != nullptr) {
+      read_digits({computed, sizeof bits}, bits);
+    } else if constexpr (sizeof bits <= Size) {
+      read_digits({reinterpret_cast<std::byte const*>(held) + pass.key_offset, Size}, bits);
+    }
+  });
+
+  bool const has_digit = threadIdx.x < digits;
+  unsigned before = 0;
+  if (tile == 0)
+    block_scan(scan_storage).ExclusiveSum(has_digit ? pass.digit_totals[threadIdx.x] : 0, before);
+  int rank[shape::per_thread];
+  int start[1];
+  unsigned in_tile = 0;
+  block_rank(shared.rank).RankKeys(digit, rank, digit_itself{}, start, [&](int (&counts)[1]) {
+    in_tile = counts[0];
+    if (has_digit) pass.posts.post(tile, threadIdx.x, before + in_tile, tile == 0);
+  });
+  __syncthreads();
+#pragma unroll
+  for (unsigned k = 0; k < shape::per_thread; ++k)
+    shared.origin[rank[k]] = digit[k] << 16U | (mine + k * warp_size);
+  if (has_digit) {
+    if (tile > 0) {
+      before = pass.posts.total_before(tile, threadIdx.x);
+      pass.posts.post(tile, threadIdx.x, before + in_tile, true);
+    }
+    displacement[threadIdx.x] = before - start[0];
+  }
+  __syncthreads();
+
+  auto const write = [&](auto const* source, auto* to, auto words) {
+#pragma unroll 8
+    for (unsigned i = threadIdx.x; i < count * words; i += threads) {
+      unsigned const origin = shared.origin[i / words];
+      to[std::size_t{displacement[origin >> 16U] + i / words} * words + i % words] =
+          source[(origin & 0xffffU) * words + i % words];
+    }
+  };
+  write(held, reinterpret_cast<word*>(pass.records.to), std::integral_constant<unsigned, shape::words>{});
+  if (pass.computed.to == nullptr) return;
+  with_scalar(pass.key_size, [&](auto bits) {
+    write(reinterpret_cast<decltype(bits) const*>(computed),
+          reinterpret_cast<decltype(bits)*>(pass.computed.to), std::integral_constant<unsigned, 1>{});
+  });
+}
+
+template <std::size_t... Sizes>
+struct size_list {
+  /// Calls `use(size)` with `size` as a constant, if it is listed.
+  template <class Use>
+  static bool with(std::size_t size, Use use) {
+    return ((size == Sizes && (use(std::integral_constant<std::size_t, Sizes>{}), true)) || ...);
+  }
+};
+using record_sizes = size_list<1, 2, 4, 8, 12, 16, 20, 24>;
+
+std::vector<core::key_field> fields_of(sort_task const& task) {
+  std::vector<core::key_field> fields;
+  for (core::key_word const& word : task.words)
+    fields.insert(fields.end(), word.fields, word.fields + word.field_count);
+  for (core::key_field& field : fields) field.shift = 0;
+  return fields;
+}
+
+bool is_member(core::key_field const& field, record_move const& records) {
+  return field.values.first >= records.from && field.values.first < records.from + records.size;
+}
+
+}  // namespace
+
+std::size_t moving_bytes(sort_task const& task) {
+  record_move const& records = task.records;
+  if (task.is_argsort() || records.count > std::numeric_limits<unsigned>::max()) return 0;
+  if (!record_sizes::with(records.size, [](auto /*size*/) {})) return 0;
+  if (move_width(records.from, records.to, records.size) != core::common_alignment(nullptr, records.size))
+    return 0;
+  std::vector<core::key_field> const fields = fields_of(task);
+  for (core::key_field const& field : fields) {
+    if (field.how != core::key_field::access::aligned) return 0;
+    if (!is_member(field, records))
+      return fields.size() == 1 && field.values.stride == field.size ? records.size + field.size : 0;
+  }
+  return fields.empty() ? 0 : records.size;
+}
+
+void sort_records(job& work, sort_task const& task) {
+  record_move const& records = task.records;
+  std::vector<core::key_field> const fields = fields_of(task);
+  unsigned passes = 0;
+  for (core::key_field const& field : fields) passes += core::divide_up(field.bits, digit_bits);
+
+  record_sizes::with(records.size, [&](auto size) {
+    std::size_t const tiles = core::divide_up(records.count, tile_shape<size>::records);
+    std::size_t const counters = core::round_up(passes * (digits + 1), 2);
+    auto* const totals = zeroed_scratch<unsigned>(work, counters + 2 * tiles * digits);
+    radix_pass pass{};
+    pass.digit_totals = totals;
+    pass.tickets = totals + passes * digits;
+    pass.posts.entries = reinterpret_cast<std::uint64_t*>(totals + counters);
+
+    unsigned* field_totals = totals;
+    std::size_t const count_blocks =
+        std::min<std::size_t>(core::divide_up(records.count, 4096), 3 * work.device().multiprocessors);
+    for (core::key_field const& field : fields) {
+      launch(work, count_digits, {count_blocks, count_threads}, field, records.count, field_totals);
+      field_totals += core::divide_up(field.bits, digit_bits) * digits;
+    }
+
+    // Passes alternate between the output and a spare array, so as to end in the output. A sort in place must
+    // begin by leaving it, and after an odd number of passes is copied back.
+    auto* const spare = work.scratch<std::byte>(records.count * size);
+    bool const starts_to_spare = task.in_place() || passes % 2 == 0;
+    pass.records = {nullptr, const_cast<std::byte*>(records.from), records.count, size};
+    std::byte* spare_keys = nullptr;
+    if (core::key_field const& field = fields.front(); !is_member(field, records)) {
+      pass.computed.to = const_cast<std::byte*>(field.values.first);  // scratch, so ours to overwrite
+      spare_keys = work.scratch<std::byte>(records.count * field.size);
+    }
+    for (core::key_field const& field : fields) {
+      pass.key_offset = spare_keys == nullptr ? field.values.first - records.from : 0;
+      pass.key_size = field.size;
+      pass.encode = field.encode;
+      for (pass.shift = 0; pass.shift < field.bits; pass.shift += digit_bits) {
+        bool const to_spare = (pass.posts.pass++ % 2 == 0) == starts_to_spare;
+        pass.records.from = std::exchange(pass.records.to, to_spare ? spare : records.to);
+        pass.computed.from = pass.computed.to;
+        std::swap(pass.computed.to, spare_keys);
+        if (pass.posts.pass == passes) pass.computed.to = nullptr;
+        launch(work, scatter_by_digit<size>, {tiles, threads}, pass);
+        pass.digit_totals += digits;
+        ++pass.tickets;
+      }
+    }
+    if (pass.records.to == spare) work.copy(records.to, spare, records.count * size);
+  });
+}
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,13 @@
+#include <muster/scratch.hpp>
+
+#include "gpu/backend.hpp"
+
+namespace muster {
+
+std::size_t pooled_scratch_bytes() { return gpu_backend::available() ? gpu_backend::pooled_bytes() : 0; }
+
+void trim_scratch() {
+  if (gpu_backend::available()) gpu_backend::trim_pool();
+}
+
+}  // namespace muster

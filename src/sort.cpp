@@ -1,0 +1,54 @@
+#include <muster/sort.hpp>
+
+#include "choice.hpp"
+#include "cpu/backend.hpp"
+#include "front_door.hpp"
+#include "gpu/backend.hpp"
+
+namespace muster::detail {
+namespace {
+
+/// Admits the keys, chooses the back end, and leaves no key that is a function of host records.
+backend prepare(front_door& door, core::array const& records, span<key const> keys, core::key_list& bound) {
+  bound.reserve(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) bound.push_back(door.admit(keys.data()[i], records));
+  backend const chosen = door.choose(sort_pays_for_transfer(records.count, records.element_size));
+  if (records.count == 0 || chosen == backend::none) return backend::none;
+  for (core::bound_key& key : bound) door.evaluate_on_host(key);
+  return chosen;
+}
+
+}  // namespace
+
+void sort(call const& call, range const& input, range const& output, span<key const> keys) {
+  front_door door(call);
+  core::array const records = door.admit(input, "the input");
+  core::array sorted = records;
+  if (output.data != input.data || output.count != input.count) {
+    sorted = door.first(door.admit(output, "the output"), records.count, "the output");
+    if (sorted.data != records.data) door.require_apart(records, sorted, "the input and the output");
+  }
+  core::key_list bound;
+  switch (prepare(door, records, keys, bound)) {
+    case backend::on_cpu: return cpu_backend::sort(records, sorted, bound);
+    case backend::on_gpu: return gpu_backend::sort(door.call(), records, sorted, bound);
+    case backend::none: return;
+  }
+}
+
+void argsort(call const& call, range const& input, range const& order, std::size_t largest_index,
+             span<key const> keys) {
+  front_door door(call);
+  door.require_index_range(input.count, largest_index);
+  core::array const records = door.admit(input, "the input");
+  core::array const indices = door.first(door.admit(order, "the order"), records.count, "the order");
+  door.require_apart(records, indices, "the input and the order");
+  core::key_list bound;
+  switch (prepare(door, records, keys, bound)) {
+    case backend::on_cpu: return cpu_backend::argsort(indices, bound);
+    case backend::on_gpu: return gpu_backend::argsort(door.call(), indices, bound);
+    case backend::none: return;
+  }
+}
+
+}  // namespace muster::detail

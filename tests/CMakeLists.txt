@@ -1,0 +1,73 @@
+include(FetchContent)
+FetchContent_Declare(GTest
+  GIT_REPOSITORY https://github.com/google/googletest.git
+  GIT_TAG f8d7d77c06936315286eb55f8de22cd23c188571 # 1.14.0
+  FIND_PACKAGE_ARGS)
+set(INSTALL_GTEST OFF)
+set(BUILD_GMOCK OFF)
+FetchContent_MakeAvailable(GTest)
+include(GoogleTest)
+
+add_library(muster_test_support STATIC support/each_way.cpp support/gpu.cpp support/reference.cpp)
+target_include_directories(muster_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(muster_test_support PUBLIC muster::muster GTest::gtest_main)
+muster_set_warnings(muster_test_support)
+# Records that hold a misaligned __half are the point of some tests.
+target_compile_options(muster_test_support PUBLIC
+  $<$<CXX_COMPILER_ID:GNU>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-Wno-packed-not-aligned>)
+
+add_executable(muster_tests
+  device_array_test.cpp
+  extremes_test.cpp
+  keys_test.cpp
+  permute_test.cpp
+  scratch_test.cpp
+  sort_test.cpp
+  strategy_test.cpp
+  sum_test.cpp)
+target_include_directories(muster_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(muster_tests PRIVATE muster_test_support)
+# The tests are many templates around little work: optimising them further costs more than it saves.
+target_compile_options(muster_tests PRIVATE $<$<CONFIG:Release>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O1,-O1>>)
+muster_set_warnings(muster_tests)
+
+if(MUSTER_CUDA)
+  target_compile_definitions(muster_test_support PUBLIC MUSTER_WITH_CUDA)
+  target_link_libraries(muster_test_support PUBLIC CUDA::cudart_static)
+  target_sources(muster_tests PRIVATE key_function_test.cu process_test.cpp streams_test.cu)
+
+  add_library(muster_plugin OBJECT plugin.cu)
+  target_link_libraries(muster_plugin PUBLIC muster::muster)
+  set_target_properties(muster_plugin PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  foreach(plugin muster_plugin_a muster_plugin_b)
+    add_library(${plugin} MODULE)
+    target_link_libraries(${plugin} PRIVATE muster_plugin)
+    add_dependencies(muster_tests ${plugin})
+  endforeach()
+  set_target_properties(muster_tests PROPERTIES BUILD_RPATH $ORIGIN)
+endif()
+
+gtest_discover_tests(muster_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+
+function(add_misuse_test case sentence)
+  add_test(NAME misuse.${case}
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include -D${case}
+            ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+  set_tests_properties(misuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "${sentence}")
+endfunction()
+add_misuse_test(RECORD_OWNS_MEMORY "muster copies records as bytes")
+add_misuse_test(STRUCT_AS_KEY "for a struct, name a member")
+add_misuse_test(EXTREME_OF_ARRAY "would pass for a bounding box")
+add_misuse_test(CONST_RANGE "so it cannot be const")
+add_misuse_test(NARROW_ORDER "32-bit or 64-bit integers")
+
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+add_test(NAME package.installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+add_test(NAME package.serves_a_cxx_project
+  COMMAND ${CMAKE_CTEST_COMMAND}
+    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/consumer
+    --build-generator ${CMAKE_GENERATOR}
+    --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    --test-command sort_structs)
+set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
+set_tests_properties(package.serves_a_cxx_project PROPERTIES FIXTURES_REQUIRED installed)

@@ -1,0 +1,123 @@
+// Key functions in a file that nvcc compiles.
+#include <cuda_fp16.h>
+#include <thrust/device_vector.h>
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include <muster/muster.hpp>
+
+#include "support/each_way.hpp"
+#include "support/inputs.hpp"
+
+namespace muster::test {
+
+struct particle {
+  std::int32_t x;
+  std::int32_t y;
+  std::array<char, 8> tag;
+};
+
+struct device_only_y {
+  __device__ std::int64_t operator()(particle const& p) const { return p.y; }
+};
+
+namespace {
+
+template <class Function>
+auto values_of(std::vector<particle> const& particles, Function function) {
+  std::vector<decltype(function(particle{}))> values(particles.size());
+  std::transform(particles.begin(), particles.end(), values.begin(), function);
+  return values;
+}
+
+class key_functions : public each_way {
+ public:  // nvcc allows no extended lambda in a private or protected function, such as a test's body
+  template <class Key, class Value>
+  void check(std::vector<particle> const& particles, Key key, std::vector<Value> const& values) {
+    auto const input = place(particles);
+    auto const sorted = place(particles);
+    auto const order = place(std::vector<std::uint32_t>(particles.size()));
+    run([&](policy const& how) {
+      sort_by(how, sorted, key);
+      argsort(how, input, order, descending(key));
+    });
+    EXPECT_TRUE(same_bytes(sorted.to_vector(), in_order(particles, stable_order(values))));
+    EXPECT_TRUE(same_bytes(order.to_vector(), stable_order(values, true)));
+    std::size_t const highest = extreme_index(values).value();
+    EXPECT_EQ(bits_of(max(where(), input, key).value()), bits_of(values[highest]));
+    EXPECT_EQ(max_by(where(), input, key).value().y, particles[highest].y);
+    big_sum expected;
+    for (Value const value : values) expected.add(static_cast<double>(number(value)));
+    EXPECT_EQ(static_cast<double>(sum(where(), input, key)), expected.to_double());
+  }
+
+  void check_lambdas(std::size_t count, int width) {
+    auto const cell = [width] __host__ __device__(particle const& p) {
+      return (p.x & 1023) / width - (p.y & 255);
+    };
+    auto const half = [] __host__ __device__(particle const& p) { return __int2half_rn(p.x % 100); };
+    auto const particles = random_records<particle>(count);
+    check(particles, cell, values_of(particles, cell));
+    check(particles, half, values_of(particles, half));
+  }
+
+  void check_mixed_keys() {
+    auto const cell = [] __host__ __device__(particle const& p) { return p.y % 4; };
+    auto const tag = [] __host__ __device__(particle const& p) { return p.tag; };
+    auto const particles = random_records<particle>(50'000);
+    auto const sorted = place(particles);
+    run([&](policy const& how) { sort_by(how, sorted, cell, low_bits(&particle::x, 1), tag); });
+    auto const order = stable_order(particles.size(), [&](std::size_t i, std::size_t j) {
+      particle const& a = particles[i];
+      particle const& b = particles[j];
+      if (a.y % 4 != b.y % 4) return a.y % 4 < b.y % 4;
+      if ((a.x & 1) != (b.x & 1)) return (a.x & 1) == 0;
+      return std::strncmp(a.tag.data(), b.tag.data(), a.tag.size()) < 0;
+    });
+    EXPECT_TRUE(same_bytes(sorted.to_vector(), in_order(particles, order)));
+  }
+
+  void check_device_lambda([[maybe_unused]] std::vector<particle> const& particles) {
+#ifdef __NVCC__  // clang, which only lints this file, has no extended lambdas
+    auto const x = [] __device__(particle const& p) -> double { return p.x; };
+    check(particles, x, values_of(particles, [](particle const& p) { return static_cast<double>(p.x); }));
+#endif
+  }
+};
+MUSTER_RUN_EACH_WAY(key_functions);
+
+TEST_P(key_functions, extended_lambdas_run_where_the_data_is) {
+  for (std::size_t const count : {1, 1025, 20'001, 400'003}) check_lambdas(count, 3);
+}
+
+TEST_P(key_functions, mix_with_members_and_may_return_text) { check_mixed_keys(); }
+
+TEST_P(key_functions, device_only_functions_need_the_gpu) {
+  auto particles = random_records<particle>(30'000);
+  if (GetParam() == way::on_cpu) {
+    EXPECT_TRUE(refuses([&] { sort_by(where(), particles, device_key(device_only_y{})); }, "only on a GPU"));
+    return;
+  }
+  check(particles, device_key(device_only_y{}),
+        values_of(particles, [](particle const& p) { return std::int64_t{p.y}; }));
+  check_device_lambda(particles);
+}
+
+using gpu_thrust = gpu_test;
+
+TEST_F(gpu_thrust, device_vectors_are_ranges) {
+  thrust::device_vector<int> values(std::vector{3, 1, 2});
+  muster::sort(values);
+  EXPECT_EQ(values[0], 1);
+  EXPECT_EQ(sum(std::as_const(values)), 6);
+}
+
+TEST_F(gpu_thrust, a_plain_functor_is_refused_on_device_data) {
+  device_array<int> values(3);
+  EXPECT_TRUE(refuses([&] { sort_by(values, cuda::std::negate<int>{}); }, "device_key"));
+}
+
+}  // namespace
+}  // namespace muster::test

@@ -1,0 +1,31 @@
+# Runs the lidar_scan sample as a user would. Any four letters are the bytes of some float.
+
+function(expect status pattern)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} RESULT_VARIABLE actual OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(NOT actual STREQUAL status OR NOT output MATCHES "${pattern}")
+    message(SEND_ERROR "lidar_scan ${ARGN}: expected status ${status} and '${pattern}', got ${actual}:\n${output}")
+  endif()
+endfunction()
+
+# "AAAA" is 12.0784311 and "AAAB" is four times that.
+set(high "xxxxyyyyAAABAAAA")
+set(low "XXXXYYYYAAAAAAAB")
+file(WRITE two_points.bin "${high}${low}")
+foreach(where "" --cpu)
+  file(REMOVE sorted.bin)
+  expect(0 "2 points.*index 0, z = 48.3137245.*reflectance: 60.3921547" two_points.bin ${where} --output sorted.bin)
+  file(READ sorted.bin sorted)
+  if(NOT sorted STREQUAL "${low}${high}")
+    message(SEND_ERROR "lidar_scan ${where} wrote '${sorted}'")
+  endif()
+endforeach()
+
+file(WRITE empty.bin "")
+file(WRITE cut_off.bin "${high}XXXX")
+expect(0 "128000 points from a synthetic scan")
+expect(1 "missing.bin: No such file" missing.bin)
+expect(1 "empty.bin is empty" empty.bin)
+expect(1 "cut_off.bin is cut off" cut_off.bin)
+expect(1 "Is a directory" .)
+expect(1 "cannot write nowhere/sorted.bin: No such file" two_points.bin --output nowhere/sorted.bin)
+expect(1 "unexpected argument '--fast'" --fast)

@@ -1,0 +1,147 @@
+#include <cstdint>
+#include <map>
+#include <new>
+#include <vector>
+
+#include <muster/muster.hpp>
+
+#include "support/each_way.hpp"
+#include "support/inputs.hpp"
+
+namespace muster::test {
+namespace {
+
+using small = record<float, 16, 4>;
+using wide = record<double, 64, 8>;
+
+/// Hands out dirty memory, up to a limit.
+class counting_resource : public scratch_resource {
+ public:
+  explicit counting_resource(std::size_t limit = ~std::size_t{0}) : limit_(limit) {}
+
+  void* allocate(stream_handle /*stream*/, std::size_t bytes, std::size_t alignment) override {
+    if (bytes > limit_) throw std::bad_alloc();
+    device_array memory(std::vector<std::uint8_t>(bytes, 0xff));
+    void* const address = memory.data();
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(address) % alignment, 0);
+    live.emplace(address, std::move(memory));
+    ++allocations;
+    return address;
+  }
+
+  void deallocate(stream_handle /*stream*/, void* memory, std::size_t bytes,
+                  std::size_t /*alignment*/) noexcept override {
+    auto const found = live.find(memory);
+    EXPECT_TRUE(found != live.end() && found->second.size() == bytes);
+    live.erase(memory);
+  }
+
+  std::map<void*, device_array<std::uint8_t>> live;
+  int allocations = 0;
+
+ private:
+  std::size_t limit_;
+};
+
+template <class Record>
+void expect_sorts(policy const& how, std::size_t count) {
+  auto const keys = make_values<typename Record::key_type>(pattern::finite, count);
+  auto const records = records_with<Record>(keys);
+  device_array sorted(records);
+  EXPECT_EQ(argmax(how, sorted, &Record::key).value().index, extreme_index(keys));
+  EXPECT_EQ(sum(how, sorted, &Record::key), exact_total(keys));
+  sort_by(how, sorted, &Record::key);
+  EXPECT_TRUE(same_bytes(sorted.to_vector(), in_order(records, stable_order(keys))));
+}
+
+template <class Record>
+std::size_t bytes_for(std::size_t count) {
+  return scratch_bytes([&](policy const& how) {
+    span<Record> const records(nullptr, count);
+    sort_by(how, records, &Record::key);
+    static_cast<void>(sum(how, records, &Record::key));
+    static_cast<void>(argmax(how, records, &Record::key));
+  });
+}
+
+using gpu_scratch = gpu_test;
+
+TEST_F(gpu_scratch, a_resource_is_asked_once_a_call_and_gets_it_back) {
+  counting_resource resource;
+  expect_sorts<small>(automatic.with(resource), 200'000);
+  expect_sorts<wide>(automatic.with(resource), 200'000);
+  EXPECT_EQ(resource.allocations, 6);
+  EXPECT_TRUE(resource.live.empty());
+}
+
+TEST_F(gpu_scratch, running_out_changes_nothing) {
+  auto const records = records_with<small>(make_values<float>(pattern::finite, 100'000));
+  device_array on_device(records);
+  std::vector<small> on_host = records;
+  counting_resource resource(1000);
+  workspace too_small(1000);
+  for (policy const& how : {gpu.with(resource), gpu.with(too_small)}) {
+    try {
+      sort_by(how, on_device, &small::key);
+      ADD_FAILURE() << "the sort had no memory";
+    } catch (out_of_memory const& error) {
+      EXPECT_GE(error.bytes(), records.size() * sizeof(small));
+    }
+    EXPECT_THROW(sort_by(how, on_host, &small::key), out_of_memory);
+  }
+  EXPECT_TRUE(same_bytes(on_device.to_vector(), records));
+  EXPECT_TRUE(same_bytes(on_host, records));
+  expect_sorts<small>(automatic, 100'000);
+}
+
+TEST_F(gpu_scratch, a_measured_workspace_serves_at_any_address_and_for_fewer_records) {
+  for (std::size_t const most : {13'000, 140'000}) {
+    std::size_t const bytes = std::max(bytes_for<small>(most), bytes_for<wide>(most));
+    device_array memory(std::vector<std::uint8_t>(bytes + 1, 0xff));
+    workspace buffer(memory.data() + 1, bytes);
+    for (std::size_t const count : {most, std::size_t{12'288}, std::size_t{100}}) {
+      expect_sorts<small>(automatic.with(buffer), count);
+      expect_sorts<wide>(automatic.with(buffer), count);
+    }
+  }
+}
+
+TEST_F(gpu_scratch, the_measured_size_never_falls_as_the_count_grows) {
+  for (auto* const measure : {bytes_for<small>, bytes_for<wide>, bytes_for<record<std::uint8_t, 1>>}) {
+    std::size_t previous = 0;
+    for (std::size_t count = 1; count < 10'000'000'000; count += count / 50 + 1) {
+      std::size_t const bytes = measure(count);
+      ASSERT_GE(bytes, previous) << count;
+      previous = bytes;
+    }
+  }
+}
+
+TEST_F(gpu_scratch, a_workspace_in_host_memory_is_refused) {
+  std::vector<std::byte> memory(1 << 20);
+  workspace buffer(memory.data(), memory.size());
+  device_array<double> values(20'000);
+  EXPECT_TRUE(refuses([&] { sort(automatic.with(buffer), values); }, "not in device memory"));
+}
+
+TEST_F(gpu_scratch, the_pool_keeps_its_memory_until_it_is_trimmed) {
+  expect_sorts<wide>(automatic, 500'000);
+  EXPECT_GE(pooled_scratch_bytes(), 500'000 * sizeof(wide));
+  trim_scratch();
+  EXPECT_EQ(pooled_scratch_bytes(), 0);
+}
+
+TEST(scratch, measuring_touches_nothing) {
+  std::vector values{3, 1, 2};
+  result<std::int64_t> total{};
+  std::size_t const bytes = scratch_bytes([&](policy const& how) {
+    sort(how, values);
+    sum_into(how, values, total);
+  });
+  EXPECT_EQ(bytes, 0);
+  EXPECT_EQ(values, (std::vector{3, 1, 2}));
+  EXPECT_EQ(total.count, 0);
+}
+
+}  // namespace
+}  // namespace muster::test
