@@ -1,0 +1,51 @@
+// A contest times muster and its peers on one input, in one run, after checking that each gives the right
+// answer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+enum class clock_kind : std::uint8_t {
+  device,  ///< CUDA events around work queued on the default stream, with a cold L2 cache.
+  host,    ///< How long the caller waits, starting from an idle GPU.
+};
+
+struct entrant {
+  std::string name;
+  std::function<void()> run;
+  /// Whether the run that has just finished gave the right answer.
+  std::function<bool()> is_right;
+};
+
+struct contest {
+  clock_kind clock = clock_kind::device;
+  /// The least that must cross the GPU's memory bus; zero where that is beside the point.
+  std::size_t bytes = 0;
+  /// Restores the input, outside the timer. May be empty.
+  std::function<void()> reset;
+  entrant muster;
+  std::vector<entrant> peers;
+};
+
+/// Registers "family/name". `set_up` makes the input and hands a contest to its argument, while the input
+/// lives.
+using referee = std::function<void(contest const&)>;
+void add_contest(std::string const& family, std::string const& name,
+                 std::function<void(referee const&)> set_up);
+
+/// Bytes a second, the better of a large copy and a large read.
+double memory_bandwidth();
+
+/// "2^24" for a power of two, and the plain number otherwise.
+std::string count_name(std::size_t count);
+
+void add_reduction_contests();
+void add_sort_contests();
+void add_interface_contests();
+
+}  // namespace bench

@@ -1,0 +1,152 @@
+// The other ways to ask for a sort, each against what an expert would write for that job.
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "contest.hpp"
+#include "sort_bed.hpp"
+#include "sort_recipe.cuh"
+
+namespace bench {
+namespace {
+
+struct key_of {
+  template <class Record>
+  __host__ __device__ auto operator()(Record const& item) const {
+    return item.key;
+  }
+};
+
+template <class Key, std::size_t Size>
+struct interface_contests {
+  using bed_type = sort_bed<Key, Size>;
+  using item = typename bed_type::item;
+
+  static void blocking(bed_type const& bed, referee const& hold) {
+    contest game = bed.in_place();
+    game.clock = clock_kind::host;
+    game.muster.run = [&] { muster::sort_by(bed.records, &item::key); };
+    for (entrant& peer : game.peers)
+      peer.run = [queue = peer.run] { queue(), check(cudaStreamSynchronize(nullptr)); };
+    hold(game);
+  }
+
+  /// CUB cannot radix-sort records by a computed key, but can carry small ones as the values of pairs.
+  static void key_function(bed_type const& bed, referee const& hold) {
+    contest game = bed.in_place();
+    game.muster.run = [&] {
+      muster::sort_by(muster::on(nullptr), bed.records, muster::device_key(key_of{}));
+    };
+    game.peers.erase(std::remove_if(game.peers.begin(), game.peers.end(),
+                                    [](entrant const& peer) { return peer.name == "CUB radix"; }),
+                     game.peers.end());
+    if constexpr (Size <= 16) {
+      game.peers.push_back(
+          {"CUB pairs",
+           [&] { recipe_carry(bed.records.data(), bed.records.size(), key_of{}, bed.scratch()); },
+           game.muster.is_right});
+    }
+    hold(game);
+  }
+
+  static void into(bed_type const& bed, referee const& hold) {
+    contest game = bed.in_place();
+    buffer<item> const output(bed.records.size());
+    game.reset = [&, fill = game.reset] {
+      fill(), check(cudaMemsetAsync(output.data(), 0, output.size() * Size));
+    };
+    game.muster = {"muster", [&] { muster::sort_into(muster::on(nullptr), bed.records, output, &item::key); },
+                   [&] { return bed.is_sorted(output.data()); }};
+    auto const gather = [&] {
+      peer_scratch scratch = bed.scratch();
+      recipe_gather(bed.records.data(), recipe_argsort(bed.records.data(), output.size(), key_of{}, scratch),
+                    output.size(), output.data());
+    };
+    game.peers.front() = {"CUB + gather", gather,
+                          game.muster.is_right};  // the others, sorting in place, do no less
+    hold(game);
+  }
+
+  static void argsort(bed_type const& bed, referee const& hold) {
+    std::size_t const count = bed.records.size();
+    buffer<std::uint32_t> const order(count);
+    auto const is_right = [&] {
+      buffer<item> const sorted(count);
+      recipe_gather(bed.records.data(), order.data(), count, sorted.data());
+      return bed.is_sorted(sorted.data());
+    };
+    auto const pairs = [&] {
+      peer_scratch scratch = bed.scratch();
+      recipe_argsort(bed.records.data(), count, key_of{}, scratch, 8 * sizeof(Key), order.data());
+    };
+    bed.in_place().reset();
+    hold({clock_kind::device,
+          count * (std::min<std::size_t>(Size, 64) + 4),
+          [&] { check(cudaMemsetAsync(order.data(), 0, count * 4)); },
+          {"muster", [&] { muster::argsort(muster::on(nullptr), bed.records, order, &item::key); }, is_right},
+          {{"CUB pairs", pairs, is_right}}});
+  }
+
+  /// A `std::vector`, against `std::stable_sort` and against a round trip to the GPU.
+  static void host_data(bed_type const& bed, referee const& hold, muster::policy const& where) {
+    std::size_t const count = bed.records.size();
+    std::vector<item> input(count);
+    std::vector<item> records;
+    auto const copy = [&](item* to, item const* from) {
+      check(cudaMemcpy(to, from, count * Size, cudaMemcpyDefault));
+    };
+    bed.in_place().reset();
+    copy(input.data(), bed.records.data());
+    auto const is_right = [&] {
+      return copy(bed.records.data(), records.data()), bed.is_sorted(bed.records.data());
+    };
+    auto const round_trip = [&] {
+      copy(bed.records.data(), records.data());
+      bed_type::peers::gather(bed.records.data(), count, bed.scratch());
+      copy(records.data(), bed.records.data());
+    };
+    auto const standard = [&] {
+      std::stable_sort(records.begin(), records.end(),
+                       [](item const& a, item const& b) { return a.key < b.key; });
+    };
+    contest game{clock_kind::host,
+                 0,
+                 [&] { records = input; },
+                 {"muster", [&] { muster::sort_by(where, records, &item::key); }, is_right},
+                 {{"round trip", round_trip, is_right}}};
+    if (count <= 100'000) game.peers.push_back({"stable_sort", standard, is_right});
+    hold(game);
+  }
+
+  static void add() {
+    auto const add_one = [](char const* family, std::initializer_list<std::size_t> counts, auto form) {
+      for (std::size_t const count : counts) {
+        add_contest(family,
+                    std::to_string(Size) + "B/" + key_names.at(static_cast<std::size_t>(kind_of<Key>)) + "/" +
+                        count_name(count),
+                    [=](referee const& hold) { form(bed_type(count, distribution::normal), hold); });
+      }
+    };
+    std::initializer_list<std::size_t> const counts{3000, 300'000, 30'000'000};
+    add_one("blocking_sort", counts, blocking);
+    add_one("function_sort", counts, key_function);
+    add_one("sort_into", counts, into);
+    add_one("argsort", counts, argsort);
+    for (auto const& [family, where] :
+         {std::pair{"host_default", muster::automatic}, {"host_cpu", muster::cpu}}) {
+      add_one(family, {300, 3000, 30'000, 3'000'000},
+              [how = where](bed_type const& bed, referee const& hold) { host_data(bed, hold, how); });
+    }
+  }
+};
+
+}  // namespace
+
+void add_interface_contests() {
+  interface_contests<float, 4>::add();
+  interface_contests<float, 16>::add();
+  interface_contests<std::uint64_t, 32>::add();
+  interface_contests<float, 64>::add();
+}
+
+}  // namespace bench
