@@ -31,13 +31,21 @@ if(MUSTER_CUDA)
     gpu/runtime/scratch_block.cpp
     gpu/runtime/stream.cpp
     gpu/runtime/trace.cpp
-    gpu/sort/count_ranks.cu
+    gpu/sort/check_order.cu
+    gpu/sort/cycles.cu
     gpu/sort/encode.cu
     gpu/sort/gather.cu
     gpu/sort/permute.cu
     gpu/sort/radix_records.cu
+    gpu/sort/radix_tags.cu
+    gpu/sort/small.cu
     gpu/sort/sort.cpp
-    gpu/sort/tags.cu)
+    gpu/sort/split/finish.cu
+    gpu/sort/split/merge.cu
+    gpu/sort/split/partition.cu
+    gpu/sort/split/split.cpp
+    gpu/sort/split/splitters.cu
+    gpu/sort/tags.cpp)
   # With the runtime inside, the library links from a CXX-only project and starts where there is no driver.
   target_link_libraries(muster PRIVATE CUDA::cudart_static)
   target_compile_options(muster PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)

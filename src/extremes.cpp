@@ -10,7 +10,7 @@ namespace muster::detail {
 void find_extreme(call const& call, range const& input, key const& key, extreme which, report what,
                   result_slot const& destination) {
   front_door door(call);
-  core::array const records = door.admit(input, "the input");
+  core::array const records = door.admit_input(input);
   core::extreme_query query{door.admit(key, records), records, which, what, door.admit(destination, records)};
   backend const chosen = door.choose(false);
   if (chosen == backend::none) return;

@@ -15,6 +15,7 @@ front_door::front_door(detail::call const& call)
 void front_door::refuse(std::string const& cause) const { core::refuse(call(), cause); }
 
 core::array front_door::admit(detail::range const& range, char const* role) {
+  if (range.is_counted) refuse(std::string(role) + " cannot take its count from memory");
   if (settings_.stream == nullptr) settings_.stream = range.stream;
   core::array admitted{static_cast<std::byte*>(range.data), range.count, range.element_size};
   if (range.count == 0) return admitted;
@@ -38,6 +39,24 @@ core::array front_door::admit(detail::range const& range, char const* role) {
   (admitted.on_device ? any_on_device_ : any_on_host_) = true;
   any_pinned_ |= kind == memory_kind::pinned;
   return admitted;
+}
+
+core::array front_door::admit_input(detail::range const& range) {
+  core::array input = admit({range.data, range.count, range.element_size, range.stream}, "the input");
+  if (!range.is_counted || range.count == 0) return input;
+  core::array const count =
+      admit({const_cast<void*>(range.live.address), 1, range.live.is_wide ? 8U : 4U}, "the count");
+  require_apart(input, count, "the input and its count");
+  if (count.on_device) {
+    if (!input.on_device) refuse("the count is in device memory, but the input is not");
+    input.live = range.live;
+    input.live.address = count.data;
+    live_count_ = count;
+  } else if (!measuring()) {
+    if (any_pinned_ || settings_.stream != nullptr) gpu_backend::wait(call());
+    input.live.capacity = input.count = range.live.get();
+  }
+  return input;
 }
 
 std::byte* front_door::stand_in_address(std::size_t bytes) {
@@ -85,7 +104,8 @@ core::array front_door::first(core::array output, std::size_t count, char const*
     refuse(std::string(role) + " has room for " + std::to_string(output.count) + " elements, but needs " +
            std::to_string(count));
   }
-  output.count = count;
+  output.live.capacity = output.count = count;
+  require_apart(output, live_count_, "an output and the input's count");
   return output;
 }
 
@@ -120,6 +140,7 @@ void front_door::evaluate_on_host(core::bound_key& key) {
                                         : evaluated_.emplace_back(cpu_backend::evaluate(key)).data();
   key.source = {values, key.source.count, core::size_of(key.key)};
   key.key.function = {};
+  key.was_function = true;
 }
 
 }  // namespace muster

@@ -26,6 +26,8 @@ class front_door {
 
   /// `role` names the range in error messages.
   core::array admit(detail::range const& range, char const* role);
+  /// Likewise for the one range whose count may lie in memory.
+  core::array admit_input(detail::range const& range);
   core::result_slot admit(detail::result_slot const& slot, core::array const& input);
   core::bound_key admit(detail::key const& key, core::array const& records);
 
@@ -54,6 +56,7 @@ class front_door {
   detail::settings settings_;
   gpu_backend::trace_range trace_;
   std::uintptr_t next_stand_in_ = std::uintptr_t{1} << 62U;
+  core::array live_count_;
   bool any_on_device_ = false;
   bool any_on_host_ = false;
   bool any_pinned_ = false;

@@ -22,7 +22,7 @@ backend prepare(front_door& door, core::array const& records, span<key const> ke
 
 void sort(call const& call, range const& input, range const& output, span<key const> keys) {
   front_door door(call);
-  core::array const records = door.admit(input, "the input");
+  core::array const records = door.admit_input(input);
   core::array sorted = records;
   if (output.data != input.data || output.count != input.count) {
     sorted = door.first(door.admit(output, "the output"), records.count, "the output");
@@ -40,7 +40,7 @@ void argsort(call const& call, range const& input, range const& order, std::size
              span<key const> keys) {
   front_door door(call);
   door.require_index_range(input.count, largest_index);
-  core::array const records = door.admit(input, "the input");
+  core::array const records = door.admit_input(input);
   core::array const indices = door.first(door.admit(order, "the order"), records.count, "the order");
   door.require_apart(records, indices, "the input and the order");
   core::key_list bound;

@@ -44,7 +44,7 @@ void add_sum(scalar type, std::int64_t const* other, std::int64_t* words) noexce
 
 void add_range(call const& call, range const& input, key const& key, std::int64_t* words) {
   front_door door(call);
-  core::bound_key const bound = door.admit(key, door.admit(input, "the input"));
+  core::bound_key const bound = door.admit(key, door.admit_input(input));
   add_sum(key.type, sum_on(door.choose(false), door, bound).data(), words);
 }
 
@@ -62,16 +62,16 @@ void round_sum(scalar type, std::int64_t const* words, void* total) {
 
 void sum_into(call const& call, range const& input, key const& key, result_slot const& destination) {
   front_door door(call);
-  core::array const records = door.admit(input, "the input");
+  core::array const records = door.admit_input(input);
   core::bound_key bound = door.admit(key, records);
   core::array const slot = door.admit(destination, records).memory;
   backend const chosen = door.choose(false);
-  if (slot.on_device) {
+  if (chosen == backend::none) return;
+  if (chosen == backend::on_gpu) {
     door.evaluate_on_host(bound);
     return gpu_backend::sum_result(door.call(), bound, slot);
   }
   any_sum words = sum_on(chosen, door, bound);
-  if (call.where.settings().measured_bytes != nullptr) return;
   with_total(key.type, [&](auto total) {
     std::uint64_t bits = 0;
     status const outcome = core::fixed_point<decltype(total)>(words.data()).finish(bits);

@@ -17,6 +17,7 @@ target_compile_options(muster_test_support PUBLIC
   $<$<CXX_COMPILER_ID:GNU>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-Wno-packed-not-aligned>)
 
 add_executable(muster_tests
+  counted_test.cpp
   device_array_test.cpp
   extremes_test.cpp
   keys_test.cpp
@@ -48,6 +49,13 @@ if(MUSTER_CUDA)
 endif()
 
 gtest_discover_tests(muster_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+
+# The sorts again, as a GPU with the least shared memory runs them, and with many buckets overfull.
+foreach(limit SHARED_BYTES=65536 BUCKET_CAPACITY=512)
+  add_test(NAME gpu_sorts_with.${limit} COMMAND muster_tests --gtest_filter=sorting*gpu_device_data:*key*gpu_device_data:counted*gpu_graph)
+  set_tests_properties(gpu_sorts_with.${limit} PROPERTIES
+    ENVIRONMENT MUSTER_TEST_${limit} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+endforeach()
 
 function(add_misuse_test case sentence)
   add_test(NAME misuse.${case}

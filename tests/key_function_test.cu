@@ -89,7 +89,7 @@ class key_functions : public each_way {
 MUSTER_RUN_EACH_WAY(key_functions);
 
 TEST_P(key_functions, extended_lambdas_run_where_the_data_is) {
-  for (std::size_t const count : {1, 1025, 20'001, 400'003}) check_lambdas(count, 3);
+  for (std::size_t const count : {1, 1025, 20'001, 450'003, 1'000'001}) check_lambdas(count, 3);
 }
 
 TEST_P(key_functions, mix_with_members_and_may_return_text) { check_mixed_keys(); }

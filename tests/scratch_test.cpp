@@ -95,11 +95,11 @@ TEST_F(gpu_scratch, running_out_changes_nothing) {
 }
 
 TEST_F(gpu_scratch, a_measured_workspace_serves_at_any_address_and_for_fewer_records) {
-  for (std::size_t const most : {13'000, 140'000}) {
+  for (std::size_t const most : {5000, 600'000}) {
     std::size_t const bytes = std::max(bytes_for<small>(most), bytes_for<wide>(most));
     device_array memory(std::vector<std::uint8_t>(bytes + 1, 0xff));
     workspace buffer(memory.data() + 1, bytes);
-    for (std::size_t const count : {most, std::size_t{12'288}, std::size_t{100}}) {
+    for (std::size_t const count : {most, std::size_t{4096}, std::size_t{100}}) {
       expect_sorts<small>(automatic.with(buffer), count);
       expect_sorts<wide>(automatic.with(buffer), count);
     }
@@ -114,6 +114,34 @@ TEST_F(gpu_scratch, the_measured_size_never_falls_as_the_count_grows) {
       ASSERT_GE(bytes, previous) << count;
       previous = bytes;
     }
+  }
+}
+
+TEST_F(gpu_scratch, a_sort_needs_one_copy_and_12_bytes_a_record) {
+  constexpr std::size_t constant = std::size_t{4} << 20U;
+  for (std::size_t const count : {1000, 300'000, 17'000'000, 1'000'000'000}) {
+    auto const expect_within = [&](auto record) {
+      EXPECT_LE(bytes_for<decltype(record)>(count), count * (sizeof record + 12) + constant)
+          << count << " of " << sizeof record;
+    };
+    expect_within(record<float, 4>{});
+    expect_within(record<double, 8>{});
+    expect_within(record<std::int16_t, 16>{});
+    expect_within(record<double, 32>{});
+    expect_within(record<double, 41>{});
+    expect_within(record<double, 64>{});
+  }
+}
+
+TEST_F(gpu_scratch, wide_records_sort_in_a_quarter_of_their_size) {
+  auto const check = [](auto record, std::size_t count) {
+    workspace buffer(count * sizeof record / 4 + (std::size_t{64} << 10U));
+    expect_sorts<decltype(record)>(automatic.with(buffer), count);
+  };
+  for (std::size_t const count : {3000, 500'003}) {
+    check(record<double, 128, 120>{}, count);
+    check(record<float, 248, 4>{}, count);
+    check(record<__half, 131, 1>{}, count);
   }
 }
 

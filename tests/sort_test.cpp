@@ -52,7 +52,7 @@ class sorting : public each_way {
 
   template <class... Types>
   void check_types() {
-    for (std::size_t const count : {77, 1500, 40'009}) {
+    for (std::size_t const count : {77, 5500, 140'009}) {
       for (pattern const kind : {pattern::any_bits, pattern::edge_values})
         (check_values<Types>(kind, count), ...);
     }
@@ -111,7 +111,7 @@ TEST_P(sorting, is_right_at_every_size) {
 
 TEST_P(sorting, is_right_for_every_pattern) {
   for (pattern const kind : all_patterns) {
-    for (std::size_t const count : {3001, 100'003}) {
+    for (std::size_t const count : {3001, 100'003, 450'001}) {
       check_records<record<float, 16, 8>>(kind, count);
       check_records<record<std::uint64_t, 32, 16>>(kind, count);
     }
@@ -129,6 +129,24 @@ TEST_P(sorting, keeps_every_byte_of_wide_records) {
   check_records<record<float, 20'004, 8>>(pattern::any_bits, 300);
 }
 
+TEST_P(sorting, permutes_wide_records_in_cycles_of_any_length) {
+  static constexpr std::uint32_t count = 60'001;
+  auto const check = [&](auto record, std::uint32_t period, std::uint32_t shift) {
+    std::vector<std::uint32_t> keys(count);
+    for (std::uint32_t i = 0; i < count; ++i) keys[i] = i / period * period + (i + shift) % period;
+    auto const records = records_with<decltype(record)>(keys);
+    auto const sorted = place(records);
+    run([&](policy const& how) { sort_by(how, sorted, &decltype(record)::key); });
+    EXPECT_TRUE(same_bytes(sorted.to_vector(), in_order(records, stable_order(keys))))
+        << period << " by " << shift;
+  };
+  for (auto const& [period, shift] : {std::pair{1U, 0U}, {2U, 1U}, {7U, 3U}, {count, 1U}, {count - 1, 16U}}) {
+    check(record<std::uint32_t, 128>{}, period, shift);
+    check(record<std::uint32_t, 131, 127>{}, period, shift);
+  }
+  check(record<std::uint32_t, 2056, 8>{}, 5, 2);
+}
+
 TEST_P(sorting, takes_packed_records) {
   check_layouts<record<std::uint32_t, 5, 1>, record<std::int16_t, 3, 1>, record<double, 16, 3>,
                 record<float, 6, 2>>();
@@ -140,8 +158,41 @@ TEST_P(sorting, takes_arrays_at_any_address) {
 }
 
 TEST_P(sorting, takes_millions_of_records) {
-  check_records<record<float, 8>>(pattern::any_bits, 3'000'017);
+  check_records<record<float, 8>>(pattern::any_bits, 3'400'017);
   check_records<record<std::int64_t, 32, 8>>(pattern::any_bits, 1'200'007);
+}
+
+TEST_P(sorting, takes_short_keys_of_many_records) {
+  check_records<record<std::int16_t, 8, 2>>(pattern::any_bits, 1'000'003);
+  check_records<record<std::uint8_t, 16, 5>>(pattern::any_bits, 1'000'000);
+  check_records<record<__half, 48, 6>>(pattern::any_bits, 1'000'001);
+  check_values<float>(pattern::any_bits, 1'000'003);
+  check_values<std::int8_t>(pattern::any_bits, 1'000'003);
+}
+
+TEST_P(sorting, notices_one_pair_out_of_order) {
+  constexpr std::size_t count = 500'000;
+  std::vector<std::uint32_t> sorted(count);
+  std::iota(sorted.begin(), sorted.end(), 0);
+  using wide = record<std::uint32_t, 48>;
+  for (std::size_t const at :
+       {std::size_t{0}, std::size_t{31}, std::size_t{254}, std::size_t{255}, count - 2, count}) {
+    std::vector<std::uint32_t> keys = sorted;
+    if (at < count) std::swap(keys[at], keys[at + 1]);
+    auto const records = records_with<wide>(keys);
+    auto const values = place(keys);
+    auto const in_place = place(records);
+    auto const copied = place(std::vector<wide>(count));
+    run([&](policy const& how) {
+      sort(how, values);
+      sort_into(how, in_place, copied, &wide::key);
+      sort_by(how, in_place, &wide::key);
+    });
+    EXPECT_TRUE(same_bytes(values.to_vector(), sorted));
+    EXPECT_TRUE(same_bytes(order_of(keys), keys));  // a swap is its own inverse
+    EXPECT_TRUE(same_bytes(in_place.to_vector(), in_order(records, keys)));
+    EXPECT_TRUE(same_bytes(copied.to_vector(), in_order(records, keys)));
+  }
 }
 
 TEST_P(sorting, takes_pairs) {

@@ -58,7 +58,9 @@ class device_array {
 
   /// A copy of a host or device range, complete on return.
   template <class Range, std::enable_if_t<std::is_same_v<detail::element_t<Range const>, T>, int> = 0>
-  explicit device_array(Range const& source) : storage_(detail::describe_input(source), alignof(T), true) {}
+  explicit device_array(Range const& source) : storage_(detail::describe_input(source), alignof(T), true) {
+    static_assert(!detail::is_counted<Range>, "muster::device_array needs a size that the host knows.");
+  }
 
   [[nodiscard]] T* data() noexcept { return static_cast<T*>(storage_.data()); }
   [[nodiscard]] T const* data() const noexcept { return static_cast<T const*>(storage_.data()); }

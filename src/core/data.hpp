@@ -10,11 +10,15 @@
 
 namespace muster::core {
 
+using detail::live_count;
+
 struct array {
   std::byte* data = nullptr;
   std::size_t count = 0;
   std::size_t element_size = 0;
   bool on_device = false;
+  /// Has an address only if a kernel must read it. Then `count` is the capacity.
+  live_count live{count};
 
   [[nodiscard]] std::size_t bytes() const { return count * element_size; }
 };
@@ -33,8 +37,10 @@ struct column {
 struct bound_key {
   detail::key key;
   array source;
+  bool was_function = false;  // `source` then holds its values, and is the library's to overwrite
 
   [[nodiscard]] bool is_function() const { return key.function.state != nullptr; }
+  [[nodiscard]] bool is_computed() const { return is_function() || was_function; }
 };
 
 using key_list = std::vector<bound_key>;

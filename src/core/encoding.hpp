@@ -27,6 +27,18 @@ struct encoding {
     return magnitude > largest ? nan_code : ascending ^ flip;
   }
 
+  /// Encodes several keys in place. Integers, for which the above comes down to one operation, skip the rest.
+  template <int Count>
+  MUSTER_PORTABLE void apply(Code (&keys)[Count]) const {
+    if (float_sign == 0) {
+      MUSTER_UNROLL
+      for (Code& key : keys) key = (key & magnitude_mask) ^ flip;
+    } else {
+      MUSTER_UNROLL
+      for (Code& key : keys) key = (*this)(key);
+    }
+  }
+
   template <class Narrow>
   [[nodiscard]] MUSTER_PORTABLE encoding<Narrow> as() const {
     return {static_cast<Narrow>(magnitude_mask), static_cast<Narrow>(float_sign),
@@ -66,6 +78,7 @@ constexpr encoding<std::uint64_t> encoding_of(detail::key const& key) {
 /// a terminator reads as zero, so these numbers compare as `strncmp` does.
 MUSTER_PORTABLE std::uint64_t text_bits(std::byte const* text, std::size_t offset, std::size_t size) {
   std::uint64_t bits = 0;
+  MUSTER_NO_UNROLL
   for (std::size_t i = 0; i < offset + size && text[i] != std::byte{0}; ++i) {
     if (i >= offset) bits |= static_cast<std::uint64_t>(text[i]) << (8 * (offset + size - 1 - i));
   }

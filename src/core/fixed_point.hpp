@@ -142,7 +142,7 @@ class fixed_point {
   /// Multiplies by `sign`, and leaves every digit but the top one in [0, 2^32).
   MUSTER_PORTABLE void carry(std::int64_t sign = 1) {
     std::int64_t running = 0;
-    MUSTER_UNROLL
+    MUSTER_UNROLL_BY_4
     for (int word = first_digit; word < word_count - 1; ++word) {
       running += sign * words_[word];
       words_[word] = running & digit_mask;
@@ -172,7 +172,7 @@ class fixed_point {
     using format = total_format<Total>;
     int top = 0;
     int bottom = digit_count;
-    MUSTER_UNROLL
+    MUSTER_UNROLL_BY_4
     for (int index = 0; index < digit_count; ++index) {
       if (digit(index) != 0) top = index, bottom = bottom < index ? bottom : index;
     }

@@ -14,15 +14,14 @@ key_field scalar_field(detail::key const& key, column values, std::size_t positi
   field.encode = encoding_of(key);
   field.size = static_cast<std::uint8_t>(size);
   field.bits = static_cast<std::uint8_t>(code_bits(key));
-  bool const aligned = common_alignment(field.values.first, values.stride) >= size;
-  field.how = aligned ? key_field::access::aligned : key_field::access::unaligned;
+  field.set_alignment(common_alignment(field.values.first, values.stride));
   return field;
 }
 
 key_field text_field(detail::key const& key, column values, std::size_t offset) {
   key_field field;
   field.values = values;
-  field.text_offset = offset;
+  field.text_offset = static_cast<std::uint32_t>(offset);
   field.size = static_cast<std::uint8_t>(std::min<std::size_t>(8, key.length - offset));
   field.bits = static_cast<std::uint8_t>(8 * field.size);
   field.encode = unsigned_encoding(field.bits, key.descending);

@@ -14,46 +14,55 @@ namespace muster::core {
 
 /// One scalar of a key, or up to eight characters of a text key.
 struct key_field {
-  enum class access : std::uint8_t { aligned, unaligned, text };
+  enum class access : std::uint8_t { whole, halves, bytes, text };
 
   column values;
   encoding<std::uint64_t> encode;
-  std::size_t text_offset = 0;
+  std::uint32_t offset = 0;  // within its record, where a sort moves the two together
+  std::uint32_t text_offset = 0;
   std::uint8_t size = 0;   // in bytes
   std::uint8_t bits = 0;   // of its code
   std::uint8_t shift = 0;  // of its code within the word
-  access how = access::aligned;
+  access how = access::whole;
 
-  /// Adds the field's codes to the words of several records. Taking several pays for the run-time choice of
-  /// type once, and lets the loads overlap.
-  template <class Index, class Word, int Count>
-  MUSTER_PORTABLE void add_to(Index const (&index)[Count], Word (&words)[Count]) const {
-    if (how == access::aligned) {
-      switch (size) {
-        case 1: return add_aligned<std::uint8_t>(index, words);
-        case 2: return add_aligned<std::uint16_t>(index, words);
-        case 4: return add_aligned<std::uint32_t>(index, words);
-        default: return add_aligned<std::uint64_t>(index, words);
-      }
+  /// Settles how a scalar is loaded from addresses that are all multiples of `alignment`.
+  void set_alignment(std::size_t alignment) {
+    if (how != access::text)
+      how = alignment >= size ? access::whole : alignment == 4 ? access::halves : access::bytes;
+  }
+
+  /// Adds the field's codes to the words of several records, `address(k)` being where it lies in the k-th.
+  /// Taking several pays for the run-time choice of type once, and lets the loads overlap.
+  template <class Address, class Word, int Count>
+  MUSTER_PORTABLE void add_to(Address address, Word (&words)[Count]) const {
+    auto const add = [&](auto load) {
+      auto const narrow = encode.as<code_for<decltype(load(nullptr))>>();
+      decltype(narrow.flip) codes[Count];
+      MUSTER_UNROLL
+      for (int k = 0; k < Count; ++k) codes[k] = load(address(k));
+      narrow.apply(codes);
+      MUSTER_UNROLL
+      for (int k = 0; k < Count; ++k) words[k] |= static_cast<Word>(codes[k]) << shift;
+    };
+    if (how == access::whole) {
+      if (size == 4) return add([](std::byte const* at) { return load_aligned<std::uint32_t>(at); });
+      if (size == 8) return add([](std::byte const* at) { return load_aligned<std::uint64_t>(at); });
+      if (size == 2) return add([](std::byte const* at) { return load_aligned<std::uint16_t>(at); });
+      return add([](std::byte const* at) { return load_aligned<std::uint8_t>(at); });
     }
-    MUSTER_UNROLL
-    for (int k = 0; k < Count; ++k) words[k] |= static_cast<Word>(encode(read_bytes(index[k])) << shift);
+    if (how == access::halves) {
+      return add([](std::byte const* at) {
+        return load_aligned<std::uint32_t>(at) | std::uint64_t{load_aligned<std::uint32_t>(at + 4)} << 32U;
+      });
+    }
+    add([this](std::byte const* at) { return read_bytes(at); });
   }
 
  private:
-  template <class Bits, class Index, class Word, int Count>
-  MUSTER_PORTABLE void add_aligned(Index const (&index)[Count], Word (&words)[Count]) const {
-    auto const narrow = encode.as<code_for<Bits>>();
-    MUSTER_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      words[k] |= static_cast<Word>(narrow(load_aligned<Bits>(values.at(index[k])))) << shift;
-    }
-  }
-
-  [[nodiscard]] MUSTER_PORTABLE std::uint64_t read_bytes(std::size_t index) const {
-    std::byte const* const bytes = values.at(index);
+  [[nodiscard]] MUSTER_PORTABLE std::uint64_t read_bytes(std::byte const* bytes) const {
     if (how == access::text) return text_bits(bytes, text_offset, size);
     std::uint64_t value = 0;
+    MUSTER_NO_UNROLL
     for (unsigned i = 0; i < size; ++i) value |= static_cast<std::uint64_t>(bytes[i]) << (8 * i);
     return value;
   }
@@ -62,15 +71,30 @@ struct key_field {
 struct key_word {
   static constexpr int most_fields = 8;
 
-  key_field fields[most_fields];  // least significant first
   int field_count = 0;
   int bits = 0;
+  key_field fields[most_fields];  // least significant first
 
+  /// The words of the records at `index`, from the fields' own columns.
   template <class Index, class Word, int Count>
   MUSTER_PORTABLE void read(Index const (&index)[Count], Word (&words)[Count]) const {
+    read_at([&](key_field const& field, int k) { return field.values.at(index[k]); }, words);
+  }
+
+  /// The same from records that have moved, `record(k)` being the address of the k-th.
+  template <class Record, class Word, int Count>
+  MUSTER_PORTABLE void read_moved(Record record, Word (&words)[Count]) const {
+    read_at([&](key_field const& field, int k) { return record(k) + field.offset; }, words);
+  }
+
+  /// The same, with `address(field, k)` saying where each field of the k-th record is.
+  template <class Address, class Word, int Count>
+  MUSTER_PORTABLE void read_at(Address address, Word (&words)[Count]) const {
     MUSTER_UNROLL
     for (int k = 0; k < Count; ++k) words[k] = 0;
-    for (int field = 0; field < field_count; ++field) fields[field].add_to(index, words);
+    MUSTER_NO_UNROLL
+    for (int i = 0; i < field_count; ++i)
+      fields[i].add_to([&](int k) { return address(fields[i], k); }, words);
   }
 };
 

@@ -13,8 +13,12 @@
 
 #ifdef __CUDA_ARCH__
 #define MUSTER_UNROLL _Pragma("unroll")
+#define MUSTER_UNROLL_BY_4 _Pragma("unroll 4")
+#define MUSTER_NO_UNROLL _Pragma("unroll 1")
 #else
 #define MUSTER_UNROLL
+#define MUSTER_UNROLL_BY_4
+#define MUSTER_NO_UNROLL
 #endif
 
 namespace muster::core {

@@ -56,7 +56,7 @@ void find_extreme(detail::call const& call, core::extreme_query const& query);
 
 /// Writes the words of the exact sum to host memory.
 void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words);
-/// Writes the rounded sum to a result in device memory.
+/// Writes the rounded sum to a result.
 void sum_result(detail::call const& call, core::bound_key const& key, core::array const& result);
 
 }  // namespace muster::gpu_backend

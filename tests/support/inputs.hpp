@@ -24,17 +24,17 @@ enum class pattern : std::uint8_t {
   ascending,
   descending,
   all_equal,
+  clustered,  ///< Neighbouring bit patterns around each of a few values.
 };
 
 inline constexpr std::array all_patterns{pattern::any_bits,   pattern::finite,      pattern::ordinary,
                                          pattern::few_values, pattern::edge_values, pattern::ascending,
-                                         pattern::descending, pattern::all_equal};
+                                         pattern::descending, pattern::all_equal,   pattern::clustered};
 
 /// On both sides of a warp, a block, a tile, and the counts at which strategies change. Few are powers of
 /// two.
 inline constexpr std::array<std::size_t, 19> interesting_sizes{
-    0,    1,    2,    3,      31,     33,     95,     97,      255,    1023,
-    1025, 4097, 6145, 12'288, 12'289, 49'153, 65'537, 131'073, 300'007};
+    0, 1, 2, 3, 31, 33, 95, 97, 255, 1023, 1025, 4096, 4097, 6145, 12'289, 49'152, 49'153, 131'073, 300'007};
 
 template <class T>
 T from_bits(std::uint64_t bits) {
@@ -78,6 +78,9 @@ std::vector<T> make_values(pattern kind, std::size_t count, std::uint64_t seed =
   if (kind == pattern::all_equal) return values;
   for (std::size_t i = 0; i < count; ++i) {
     values[i] = kind == pattern::few_values ? few[random() % few.size()] : random_value<T>(kind, random);
+  }
+  for (std::size_t i = 0; kind == pattern::clustered && i < count; ++i) {
+    values[i] = from_bits<T>(bits_of(few[random() % few.size()]) ^ random() % 256);
   }
   if (kind == pattern::ascending || kind == pattern::descending)
     std::sort(values.begin(), values.end(), precedes<T>);

@@ -5,6 +5,12 @@
 
 #define MUSTER_API __attribute__((visibility("default")))
 
+#ifdef __CUDACC__
+#define MUSTER_HOST_DEVICE __host__ __device__
+#else
+#define MUSTER_HOST_DEVICE
+#endif
+
 // One template means different things to different compilers: only nvcc's version can launch a key function,
 // and a null stream depends on a flag. Each meaning gets a namespace, so that the linker cannot swap them.
 #if defined(__CUDACC__) && defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <muster/detail/config.hpp>
+#include <muster/detail/live_count.hpp>
 #include <muster/policy.hpp>
 
 namespace muster::detail {
@@ -19,6 +20,8 @@ struct range {
   std::size_t count = 0;
   std::size_t element_size = 0;
   stream_handle stream = nullptr;  // the range's own, if it has one
+  bool is_counted = false;         // if so, `count` is the capacity of `live`
+  live_count live{};
 };
 
 enum class scalar : std::uint8_t {
@@ -43,7 +46,7 @@ struct key_function {
   void const* state = nullptr;
   void (*on_host)(void const* state, void const* records, std::size_t count, void* keys) = nullptr;
   /// Returns the `cudaError_t` of its launch.
-  int (*on_device)(void const* state, void const* records, std::size_t count, void* keys,
+  int (*on_device)(void const* state, void const* records, live_count count, void* keys,
                    stream_handle stream) = nullptr;
 };
 

@@ -75,10 +75,12 @@ struct plain_bytes {
 // function and compile the call to nothing.
 template <class Record, class Value, class Function>
 __global__ void __launch_bounds__(key_block_threads)
-    evaluate_keys(Function const function, Record const* __restrict__ records, std::size_t count,
+    evaluate_keys(Function const function, Record const* __restrict__ records, live_count live,
                   plain_bytes<Value>* __restrict__ keys) {
   std::size_t const first = std::size_t{blockIdx.x} * key_block_threads * keys_per_thread + threadIdx.x;
-  // Threads past the end repeat the last record: with no branch around them, a thread's loads overlap.
+  std::size_t const count = live.get();
+  if (first >= count) return;
+  // Places past the end repeat the last record: with no branch around them, a thread's loads overlap.
   plain_bytes<Value> held[keys_per_thread];
 #pragma unroll
   for (unsigned k = 0; k < keys_per_thread; ++k) {
@@ -94,11 +96,11 @@ __global__ void __launch_bounds__(key_block_threads)
 }
 
 template <class Record, class Value, class Function>
-int evaluate_on_device(void const* state, void const* records, std::size_t count, void* keys,
+int evaluate_on_device(void const* state, void const* records, live_count count, void* keys,
                        stream_handle stream) {
   constexpr std::size_t tile = std::size_t{key_block_threads} * keys_per_thread;
   cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>((count + tile - 1) / tile));
+  config.gridDim = dim3(static_cast<unsigned>((count.capacity + tile - 1) / tile));
   config.blockDim = dim3(key_block_threads);
   config.stream = stream;
   return cudaLaunchKernelEx(&config, evaluate_keys<Record, Value, Function>,

@@ -10,6 +10,7 @@
 #include <muster/detail/description.hpp>
 #include <muster/record.hpp>
 #include <muster/result.hpp>
+#include <muster/span.hpp>
 
 namespace muster::detail {
 
@@ -41,6 +42,11 @@ template <class Range, class = void>
 inline constexpr bool has_stream = false;
 template <class Range>
 inline constexpr bool has_stream<Range, std::void_t<decltype(std::declval<Range&>().stream())>> = true;
+
+template <class Range>
+inline constexpr bool is_counted = false;
+template <class T>
+inline constexpr bool is_counted<counted_span<T>> = true;
 
 template <class T>
 constexpr bool require_record() {
@@ -76,6 +82,10 @@ range describe_input(Range& elements) {
   range described{const_cast<element*>(detail::first_of(elements)), 0, sizeof(element)};
   if constexpr (std::is_array_v<Range>) {
     described.count = std::extent_v<Range>;
+  } else if constexpr (is_counted<std::remove_const_t<Range>>) {
+    described.is_counted = true;
+    described.live = elements.count();
+    described.count = described.live.capacity;
   } else {
     described.count = static_cast<std::size_t>(elements.size());
   }

@@ -16,9 +16,8 @@ struct text_reader {
   core::text_ranking text;
 
   template <class Visit>
-  __device__ __forceinline__ void sweep(shared_input const& input, Visit visit) const {
-    stride_over<2>(
-        input.block_count(), [&](unsigned i) { return text.read(input.block_begin() + i); }, visit);
+  __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
+    stride_over<2>(input.count, [&](unsigned i) { return text.read(input.begin + i); }, visit);
   }
 };
 
@@ -28,7 +27,7 @@ struct search {
 
   Ranking rankings[Searches];
   candidate* block_leaders;  // `Searches` for each block
-  unsigned* arrivals;
+  meeting_place* meeting;
 };
 
 /// Where a winner's value is, and the result that takes it.
@@ -58,13 +57,14 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
   __shared__ std::size_t winners[Searches];
 
   // Every thread starts with the share's first element, so none needs a case for having seen nothing.
-  std::size_t const begin = input.block_begin();
+  await_previous_kernel();
+  share const mine = input.mine();
+  std::size_t const begin = mine.begin;
   code rank[Searches];
   unsigned position[Searches] = {};
-  reduction_begins();
 #pragma unroll
-  for (int s = 0; s < Searches; ++s) rank[s] = input.count > 0 ? task.rankings[s].starting_rank(begin) : 0;
-  reader.sweep(input, [&](code bits, unsigned i) {
+  for (int s = 0; s < Searches; ++s) rank[s] = mine.total > 0 ? task.rankings[s].starting_rank(begin) : 0;
+  reader.sweep(mine, [&](code bits, unsigned i) {
 #pragma unroll
     for (int s = 0; s < Searches; ++s) {
       code const next = task.rankings[s].rank(bits);
@@ -81,12 +81,11 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
     best[s] = block_winner(task.rankings[s], candidate{rank[s], begin + position[s]});
 
   if (gridDim.x > 1) {
-    await_previous_kernel();
 #pragma unroll
     for (int s = 0; s < Searches; ++s) {
       if (threadIdx.x == 0) task.block_leaders[blockIdx.x * Searches + s] = best[s];
     }
-    if (!arrives_last(*task.arrivals)) return;
+    if (!arrives_last(*task.meeting)) return;
 #pragma unroll
     for (int s = 0; s < Searches; ++s) {
       best[s] = task.block_leaders[::min(threadIdx.x, gridDim.x - 1) * Searches + s];
@@ -103,7 +102,9 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
   }
   __syncthreads();
   core::result_image image = out.blank;
-  if (input.count > 0) {
+  image.count = mine.total;
+  image.status = mine.total > 0 ? status::ok : status::empty;
+  if (mine.total > 0) {
     image.first_part = out.values.at(winners[0]);
     if (Searches == 1) image.index = winners[0];
     if (Searches == 2) image.second_part = out.values.at(winners[Searches - 1]);
@@ -123,14 +124,17 @@ void run_search(job& work, core::extreme_query const& query, core::column keys, 
   reduce_plan const plan = plan_reduction(work, keys, count);
 
   auto const run = [&](auto task) {
-    if (plan.blocks > 1) {
-      task.block_leaders =
-          work.scratch<core::candidate<typename ranking_type::code>>(plan.most_blocks * query.searches());
-      task.arrivals = zeroed_scratch<unsigned>(work, 1);
+    using candidate = core::candidate<typename ranking_type::code>;
+    task.meeting = meeting_place_for(work, plan);
+    if (std::size_t const leaders = plan.most_blocks * query.searches();
+        leaders * sizeof(candidate) > sizeof task.meeting->leaders) {
+      task.block_leaders = work.scratch<candidate>(leaders);
+    } else if (task.meeting != nullptr) {
+      task.block_leaders = reinterpret_cast<candidate*>(task.meeting->leaders);
     }
     constexpr int searches = sizeof task.rankings / sizeof(ranking_type);
     launch(work, find_extremes<Reader, ranking_type, searches>, {plan.blocks, reduce_threads},
-           {keys, count, plan.share}, reader, task, out);
+           {keys, query.records.live, plan.share}, reader, task, out);
   };
   if (query.searches() == 2)
     return run(search<ranking_type, 2>{{ranking(true), ranking(false)}, nullptr, nullptr});

@@ -19,16 +19,20 @@ struct reduce_plan {
   std::size_t most_blocks;  // for this count or a lower one, so that scratch never shrinks as the count grows
 };
 
+/// A multiple of 128, so that every share starts on a cache line if the array does.
+MUSTER_PORTABLE std::size_t share_for(std::size_t count, std::size_t blocks) {
+  return core::round_up(core::divide_up(count, blocks), 128);
+}
+
 /// A small input gets one block, which needs no scratch and no second step. A large one gets whole waves of
 /// `resident_blocks`, so that all multiprocessors finish together.
 inline reduce_plan plan_reduction(std::size_t count, std::size_t stride, std::size_t resident_blocks) {
-  constexpr std::size_t share_step = 128;  // every share starts on a cache line if the array does
   std::size_t const bytes_read = count * std::clamp<std::size_t>(stride, 4, 32);
   if (bytes_read <= std::size_t{192} << 10U) return {1, static_cast<unsigned>(count), 1};
   std::size_t const waves = core::divide_up(count, resident_blocks * largest_share);
   std::size_t const blocks =
       std::min(core::divide_up(bytes_read, std::size_t{32} << 10U), waves * resident_blocks);
-  std::size_t const share = core::round_up(core::divide_up(count, blocks), share_step);
+  std::size_t const share = share_for(count, blocks);
   return {core::divide_up(count, share), static_cast<unsigned>(share), blocks};
 }
 

@@ -66,13 +66,17 @@ class float_adder {
     int const word = static_cast<int>(threadIdx.x);
     if (word == total::positive_flag) return positive;
     if (word == total::negative_flag) return negative;
-    std::int64_t amount = 0;
+    // Four rows make a digit, whose excess goes to the next one so that any number of blocks can add theirs.
+    auto const digit = [&](int index) {
+      std::int64_t sum = 0;
 #pragma unroll
-    for (int k = -8; k < 4; ++k) {  // the rows of this digit and of the two below it
-      auto const row = static_cast<unsigned>(4 * (word - total::first_digit) + k);
-      if (row < rows) amount += total::part_in(word, table_.row_sums[row], 8 * row);
-    }
-    return amount;
+      for (int k = 0; k < 4; ++k) {
+        if (auto const row = static_cast<unsigned>(4 * index + k); row < rows)
+          sum += table_.row_sums[row] * (1 << (8 * k));
+      }
+      return sum;
+    };
+    return (digit(word - total::first_digit) & 0xffffffff) + (digit(word - total::first_digit - 1) >> 32);
   }
 
  private:
@@ -114,16 +118,11 @@ class integer_adder {
   partial sum_;
 };
 
-struct grid_total {
-  unsigned long long words[detail::sum_words<double>];
-  unsigned arrivals;
-};
-
 /// Thread `i` of each block carries word `i` of the total. If `rounds`, the sink gets a result; otherwise the
 /// words.
 template <class Format, class Reader>
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    sum_exactly(shared_input const input, grid_total* meeting, result_sink const sink, bool const rounds) {
+    sum_exactly(shared_input const input, meeting_place* meeting, result_sink const sink, bool const rounds) {
   using total = core::fixed_point<typename Format::total>;
   using adder_type = std::conditional_t<Format::is_float, float_adder<Format>, integer_adder<Format>>;
   __shared__ typename adder_type::storage storage;
@@ -133,28 +132,26 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
 
   adder_type adder(storage);
   __syncthreads();
-  reduction_begins();
-  Reader{}.sweep(input, [&](typename Format::bits value, unsigned /*position*/) { adder.add(value); });
+  await_previous_kernel();
+  share const mine = input.mine();
+  Reader{}.sweep(mine, [&](typename Format::bits value, unsigned /*position*/) { adder.add(value); });
   std::int64_t word = adder.finish();
 
   bool const has_word = threadIdx.x < total::word_count;
   if (gridDim.x > 1) {
-    await_previous_kernel();
     if (has_word && word != 0) atomicAdd(&meeting->words[threadIdx.x], static_cast<unsigned long long>(word));
-    if (!arrives_last(meeting->arrivals)) return;
-    if (has_word) word = static_cast<std::int64_t>(meeting->words[threadIdx.x]);
+    if (!arrives_last(*meeting)) return;
+    if (has_word) word = static_cast<std::int64_t>(cuda::std::exchange(meeting->words[threadIdx.x], 0));
+  }
+  if (!rounds) {
+    if (has_word) sink.write_pair(threadIdx.x, static_cast<std::uint64_t>(word));
+    return;
   }
   if (has_word) words[threadIdx.x] = word;
   __syncthreads();
-
-  if (!rounds) {
-    if (threadIdx.x < sink.word_count)
-      sink.write(threadIdx.x, reinterpret_cast<std::uint32_t const*>(words)[threadIdx.x]);
-    return;
-  }
   if (threadIdx.x == 0) outcome = total(words).finish(bits);
   __syncthreads();
-  publish(core::sum_result<typename Format::total>(input.count, outcome, bits), sink);
+  publish(core::sum_result<typename Format::total>(mine.total, outcome, bits), sink);
 }
 
 void sum(detail::call const& call, core::bound_key const& key, core::array const& destination, bool rounds) {
@@ -162,12 +159,12 @@ void sum(detail::call const& call, core::bound_key const& key, core::array const
     core::column const values = work.column(key);
     reduce_plan const plan = plan_reduction(work, values, key.source.count);
     result_sink const sink = work.result(destination);
-    grid_total* const meeting = plan.blocks > 1 ? zeroed_scratch<grid_total>(work, 1) : nullptr;
+    meeting_place* const meeting = meeting_place_for(work, plan);
     core::with_format(key.key.type, [&](auto format) {
       using layout = decltype(format);
       with_reader<typename layout::bits>(values, [&](auto reader) {
         launch(work, sum_exactly<layout, decltype(reader)>, {plan.blocks, reduce_threads},
-               {values, key.source.count, plan.share}, meeting, sink, rounds);
+               {values, key.source.live, plan.share}, meeting, sink, rounds);
       });
     });
   });

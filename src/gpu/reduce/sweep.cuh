@@ -2,10 +2,13 @@
 // them.
 #pragma once
 
+#include <cub/warp/warp_reduce.cuh>
 #include <cuda/atomic>
 
 #include <cstddef>
 #include <cstdint>
+
+#include <muster/exact_sum.hpp>
 
 #include "core/data.hpp"
 #include "core/result_image.hpp"
@@ -16,36 +19,65 @@ namespace muster::gpu_backend {
 
 inline constexpr unsigned reduce_blocks_per_multiprocessor = 2;
 
+/// The part of the input that one block reads.
+struct share {
+  core::column values;  // from the share's first element
+  std::size_t begin;
+  unsigned count;
+  std::size_t total;  // of all shares
+};
+
 struct shared_input {
   core::column values;
-  std::size_t count;
-  unsigned share;
+  core::live_count count;
+  unsigned share_size;  // if the whole capacity is in use
 
-  [[nodiscard]] __device__ std::size_t block_begin() const { return std::size_t{blockIdx.x} * share; }
-  [[nodiscard]] __device__ unsigned block_count() const {
-    return static_cast<unsigned>(count - block_begin() < share ? count - block_begin() : share);
+  /// An empty share begins at zero.
+  [[nodiscard]] __device__ share mine() const {
+    std::size_t const total = count.get();
+    std::size_t const size = total == count.capacity ? share_size : share_for(total, gridDim.x);
+    std::size_t const begin = blockIdx.x * size;
+    if (begin >= total) return {values, 0, 0, total};
+    return {
+        {values.at(begin), values.stride}, begin, static_cast<unsigned>(::min(total - begin, size)), total};
   }
 };
+
+/// Where the blocks of a grid leave their parts. The last block sets `words` and `arrivals` back to zero.
+struct meeting_place {
+  unsigned long long words[detail::sum_words<double>];
+  unsigned arrivals;
+  alignas(16) std::byte leaders[context::stream_memory_size - 1024];
+};
+
+inline meeting_place* meeting_place_for(job& work, reduce_plan const& plan) {
+  static_assert(sizeof(meeting_place) <= context::stream_memory_size);
+  if (plan.blocks == 1) return nullptr;
+  if (void* const ready = work.stream_memory()) return static_cast<meeting_place*>(ready);
+  auto* const place = work.scratch<meeting_place>(1);
+  clear(work, place, offsetof(meeting_place, leaders));
+  return place;
+}
 
 /// Calls `visit(load(i), i)` for this thread's part of `[0, count)`, in rising order, with several loads in
 /// flight.
 template <unsigned InFlight, class Load, class Visit>
 __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit visit) {
   decltype(load(0U)) held[InFlight];
-  unsigned first = threadIdx.x;
-  for (; first + (InFlight - 1) * reduce_threads < count; first += InFlight * reduce_threads) {
 #pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) held[k] = load(first + k * reduce_threads);
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) visit(held[k], first + k * reduce_threads);
+  for (unsigned k = 0; k < InFlight; ++k) {
+    if (unsigned const i = threadIdx.x + k * reduce_threads; i < count) held[k] = load(i);
   }
+#pragma unroll 1
+  for (unsigned first = threadIdx.x; first < count; first += InFlight * reduce_threads) {
 #pragma unroll
-  for (unsigned k = 0; k < InFlight - 1; ++k) {
-    if (first + k * reduce_threads < count) held[k] = load(first + k * reduce_threads);
-  }
-#pragma unroll
-  for (unsigned k = 0; k < InFlight - 1; ++k) {
-    if (first + k * reduce_threads < count) visit(held[k], first + k * reduce_threads);
+    for (unsigned k = 0; k < InFlight; ++k) {
+      unsigned const i = first + k * reduce_threads;
+      if (i >= count) return;
+      auto const arrived = held[k];
+      if (i + InFlight * reduce_threads < count) held[k] = load(i + InFlight * reduce_threads);
+      visit(arrived, i);
+    }
   }
 }
 
@@ -55,16 +87,16 @@ __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit vis
 template <class Bits>
 struct dense_reader {
   template <class Visit>
-  __device__ __forceinline__ void sweep(shared_input const& input, Visit visit) const {
+  __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
     constexpr unsigned lanes = sizeof(uint4) / sizeof(Bits);
-    auto const* const values = reinterpret_cast<Bits const*>(input.values.first) + input.block_begin();
-    unsigned const count = input.block_count();
+    auto const* const values = reinterpret_cast<Bits const*>(input.values.first);
+    unsigned const count = input.count;
     unsigned const head =
         ::min(count, static_cast<unsigned>(-reinterpret_cast<std::uintptr_t>(values) / sizeof(Bits)) % lanes);
     unsigned const vectors = (count - head) / lanes;
 
     if (threadIdx.x < head) visit(values[threadIdx.x], threadIdx.x);
-    stride_over<4>(
+    stride_over<3>(
         vectors, [body = reinterpret_cast<uint4 const*>(values + head)](unsigned i) { return body[i]; },
         [&](uint4 const& vector, unsigned i) {
           Bits unpacked[lanes];
@@ -80,14 +112,13 @@ struct dense_reader {
 template <class Bits>
 struct strided_reader {
   template <class Visit>
-  __device__ __forceinline__ void sweep(shared_input const& input, Visit visit) const {
-    core::column const share{input.values.at(input.block_begin()), input.values.stride};
-    if (core::common_alignment(share.first, share.stride) >= sizeof(Bits)) {
-      auto const load = [&](unsigned i) { return core::load_aligned<Bits>(share.at(i)); };
-      stride_over<8>(input.block_count(), load, visit);
+  __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
+    if (core::common_alignment(input.values.first, input.values.stride) >= sizeof(Bits)) {
+      auto const load = [&](unsigned i) { return core::load_aligned<Bits>(input.values.at(i)); };
+      stride_over<8>(input.count, load, visit);
     } else {
       stride_over<2>(
-          input.block_count(), [&](unsigned i) { return core::load_unaligned<Bits>(share.at(i)); }, visit);
+          input.count, [&](unsigned i) { return core::load_unaligned<Bits>(input.values.at(i)); }, visit);
     }
   }
 };
@@ -106,28 +137,28 @@ inline reduce_plan plan_reduction(job const& work, core::column values, std::siz
                         std::size_t{reduce_blocks_per_multiprocessor} * work.device().multiprocessors);
 }
 
-/// A grid of several blocks follows the kernel that clears its meeting place. That kernel has itself waited
-/// for the input, so the grid can read at once, and wait only before it meets.
-__device__ __forceinline__ void reduction_begins() {
-  if (gridDim.x == 1) await_previous_kernel();
-}
-
 /// True in the one block that arrives last, which then sees all that the others wrote before they arrived.
-__device__ __forceinline__ bool arrives_last(unsigned& arrivals) {
+__device__ __forceinline__ bool arrives_last(meeting_place& place) {
   __syncthreads();
-  cuda::atomic_ref<unsigned, cuda::thread_scope_device> const counter(arrivals);
-  return __syncthreads_or(threadIdx.x == 0 &&
-                          counter.fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1) != 0;
+  bool last = false;
+  if (threadIdx.x == 0) {
+    cuda::atomic_ref<unsigned, cuda::thread_scope_device> const arrivals(place.arrivals);
+    last = arrivals.fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1;
+    if (last) arrivals.store(0, cuda::memory_order_relaxed);
+  }
+  return __syncthreads_or(last) != 0;
 }
 
-/// The whole block writes one result.
+/// The whole block writes one result. A thread fetches one byte, which keeps this code short: it runs once,
+/// on the critical path, and from a cold instruction cache.
 __device__ __forceinline__ void publish(core::result_image const& image, result_sink sink) {
-  for (unsigned word = threadIdx.x; word < sink.word_count; word += reduce_threads) {
-    std::uint32_t bits = 0;
-#pragma unroll
-    for (unsigned i = 0; i < 4; ++i)
-      bits |= static_cast<std::uint32_t>(image[std::size_t{4} * word + i]) << (8 * i);
-    sink.write(word, bits);
+  using quad_reduce = cub::WarpReduce<std::uint32_t, 4>;
+  __shared__ typename quad_reduce::TempStorage storage[reduce_threads / 4];
+#pragma unroll 1
+  for (unsigned byte = threadIdx.x; byte < 4 * sink.word_count; byte += reduce_threads) {
+    std::uint32_t const word = quad_reduce(storage[threadIdx.x / 4])
+                                   .Sum(static_cast<std::uint32_t>(image[byte]) << (8 * (byte % 4)));
+    if (byte % 4 == 0) sink.write(byte / 4, word);
   }
 }
 

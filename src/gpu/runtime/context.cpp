@@ -2,6 +2,8 @@
 
 #include <cudaTypedefs.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <limits>
 #include <map>
 
@@ -51,14 +53,24 @@ cudaMemPool_t make_pool(int device) {
   return pool;
 }
 
+/// A limit that tests lower through the environment, to run what a smaller GPU or an unlucky sample would.
+unsigned test_limit(char const* name, unsigned least, unsigned most) {
+  char const* const setting = std::getenv(name);
+  return setting == nullptr ? most
+                            : static_cast<unsigned>(
+                                  std::clamp<unsigned long>(std::strtoul(setting, nullptr, 10), least, most));
+}
+
 device_limits limits_of(int device) {
   auto const attribute = [device](cudaDeviceAttr which) {
     int value = 0;
     MUSTER_CUDA_CALL(cudaDeviceGetAttribute, &value, which, device);
     return value;
   };
+  auto const shared_bytes = static_cast<unsigned>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   return {device, attribute(cudaDevAttrMultiProcessorCount),
-          attribute(cudaDevAttrMaxThreadsPerMultiProcessor)};
+          test_limit("MUSTER_TEST_SHARED_BYTES", 64U << 10U, shared_bytes),
+          test_limit("MUSTER_TEST_BUCKET_CAPACITY", 512, 1U << 20U) / 8 * 8};
 }
 
 }  // namespace
@@ -81,6 +93,16 @@ context& context::current() {
 
 context::context(int device, cudaMemPool_t pool) : limits_(limits_of(device)), pool_(pool) {}
 
+void context::allow_shared_memory(void const* kernel) {
+  std::scoped_lock const lock(guard_);
+  if (std::find(allowed_kernels_.begin(), allowed_kernels_.end(), kernel) != allowed_kernels_.end()) return;
+  cudaFuncAttributes attributes{};
+  MUSTER_CUDA_CALL(cudaFuncGetAttributes, &attributes, kernel);
+  MUSTER_CUDA_CALL(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                   static_cast<int>(limits_.shared_bytes - attributes.sharedSizeBytes));
+  allowed_kernels_.push_back(kernel);
+}
+
 void* context::borrow_page() {
   std::scoped_lock const lock(guard_);
   if (free_pages_.empty()) {
@@ -96,6 +118,27 @@ void* context::borrow_page() {
   void* const page = free_pages_.back();
   free_pages_.pop_back();
   return page;
+}
+
+void* context::stream_memory(cudaStream_t stream) {
+  constexpr std::size_t most_streams = 128;
+  unsigned long long id = 0;
+  MUSTER_CUDA_CALL(cudaStreamGetId, stream, &id);
+  std::scoped_lock const lock(guard_);
+  auto const place =
+      static_cast<std::size_t>(std::find(stream_ids_.begin(), stream_ids_.end(), id) - stream_ids_.begin());
+  if (place == most_streams) return nullptr;
+  if (stream_memories_ == nullptr) {
+    constexpr std::size_t bytes = most_streams * stream_memory_size;
+    check_allocation(cudaMalloc(reinterpret_cast<void**>(&stream_memories_), bytes), "cudaMalloc", bytes,
+                     "device memory");
+  }
+  std::byte* const memory = stream_memories_ + place * stream_memory_size;
+  if (place == stream_ids_.size()) {
+    MUSTER_CUDA_CALL(cudaMemsetAsync, memory, 0, stream_memory_size, stream);
+    stream_ids_.push_back(id);
+  }
+  return memory;
 }
 
 void context::return_page(void* page) noexcept {

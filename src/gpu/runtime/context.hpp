@@ -14,7 +14,8 @@ namespace muster::gpu_backend {
 struct device_limits {
   int ordinal = 0;
   int multiprocessors = 0;
-  int threads_per_multiprocessor = 0;
+  std::size_t shared_bytes = 0;  // the most that one block can have
+  unsigned bucket_capacity = 0;  // a cap on what the sample sort finishes at once
 };
 
 class context {
@@ -27,17 +28,28 @@ class context {
   [[nodiscard]] device_limits const& limits() const { return limits_; }
   [[nodiscard]] cudaMemPool_t pool() const { return pool_; }
 
+  /// Lets a kernel have as much dynamic shared memory as the limits give.
+  void allow_shared_memory(void const* kernel);
+
   /// Lends a page of pinned memory that kernels can write.
   void* borrow_page();
   void return_page(void* page) noexcept;
   static constexpr std::size_t page_size = 4096;
 
+  /// Device memory that belongs to one stream's kernels, or null if too many streams have asked. It starts
+  /// out zero, and its users keep it so, which spares a reduction both an allocation and a clearing.
+  void* stream_memory(cudaStream_t stream);
+  static constexpr std::size_t stream_memory_size = std::size_t{16} << 10U;
+
  private:
   device_limits limits_;
   cudaMemPool_t pool_;
   std::mutex guard_;
+  std::vector<void const*> allowed_kernels_;
   std::vector<void*> free_pages_;
   std::size_t page_count_ = 0;
+  std::byte* stream_memories_ = nullptr;
+  std::vector<unsigned long long> stream_ids_;
 };
 
 }  // namespace muster::gpu_backend

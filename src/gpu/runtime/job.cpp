@@ -11,7 +11,22 @@ job::job(detail::call const& call)
     : call_(call),
       context_(context::current()),
       stream_(stream_or_legacy(call.where.settings().stream)),
-      waits_(!call.where.settings().stream_ordered) {}
+      waits_(!call.where.settings().stream_ordered) {
+  if (measuring()) return;
+  capturing_ = is_capturing(call_);
+  if (!capturing_ && stream_ != cudaStreamLegacy) {
+    int owner = 0;
+    MUSTER_CUDA_CALL(cudaStreamGetDevice, stream_, &owner);
+    core::require_same_gpu(call_, "the stream", owner, device().ordinal);
+  }
+}
+
+void* job::stream_memory() {
+  detail::settings const& settings = call_.where.settings();
+  if (capturing_ || measuring() || settings.buffer != nullptr || settings.resource != nullptr) return nullptr;
+  if (!stream_memory_) stream_memory_ = context_.stream_memory(stream_);
+  return *stream_memory_;
+}
 
 std::byte* job::take(std::size_t bytes) {
   // Rehearsed addresses are never followed, but are distinct and aligned as the real ones will be.
@@ -58,7 +73,7 @@ core::column job::column(core::bound_key const& key) {
   auto* const values = scratch<std::byte>(key.source.count * size);
   if (!rehearsing_ && key.source.count > 0) {
     detail::key_function const& function = key.key.function;
-    int const status = function.on_device(function.state, records, key.source.count, values, stream_);
+    int const status = function.on_device(function.state, records, key.source.live, values, stream_);
     check(static_cast<cudaError_t>(status), "launching the key function");
   }
   return {values, size};
@@ -78,16 +93,11 @@ bool job::begin() {
     report_need();
     return false;
   }
-  if (check_capture(call_, waits_)) {
-    // A caching resource would hand the memory to its next owner while the graph still uses it.
-    if (call_.where.settings().resource != nullptr) {
-      core::refuse(
-          call_, "graph capture cannot use a scratch_resource; use the default pool or a muster::workspace");
-    }
-  } else if (stream_ != cudaStreamLegacy) {
-    int owner = 0;
-    MUSTER_CUDA_CALL(cudaStreamGetDevice, stream_, &owner);
-    core::require_same_gpu(call_, "the stream", owner, device().ordinal);
+  if (capturing_ && waits_) refuse_waiting_in_capture(call_);
+  // A caching resource would hand the memory to its next owner while the graph still uses it.
+  if (capturing_ && call_.where.settings().resource != nullptr) {
+    core::refuse(call_,
+                 "graph capture cannot use a scratch_resource; use the default pool or a muster::workspace");
   }
   if (std::size_t const bytes = taken_ + cub_bytes_; bytes > 0) block_.emplace(call_, context_.pool(), bytes);
   rehearsing_ = false;

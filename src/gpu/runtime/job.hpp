@@ -46,6 +46,10 @@ class job {
     return reinterpret_cast<T*>(take(count * sizeof(T)));
   }
 
+  /// The stream's own memory, as the context lends it. Null if the caller supplies the scratch, and in a
+  /// graph, which may be replayed on any stream.
+  void* stream_memory();
+
   /// The array in device memory: itself, or one copy however often it is asked for.
   std::byte* input(core::array const& array);
   /// Likewise, and a copy goes back to the host at the end.
@@ -56,6 +60,7 @@ class job {
   /// The values of a member, or of a key function, which runs now.
   core::column column(core::bound_key const& key);
 
+  void allow_shared_memory(void const* kernel) const { context_.allow_shared_memory(kernel); }
   void copy(void* destination, void const* source, std::size_t bytes) const;
 
   /// Runs one of CUB's device-wide algorithms, given as `algorithm(storage, bytes)`.
@@ -96,6 +101,8 @@ class job {
   cudaStream_t stream_;
   bool rehearsing_ = true;
   bool waits_;
+  bool capturing_ = false;
+  std::optional<void*> stream_memory_;
   std::size_t taken_ = 0;
   std::size_t cub_offset_ = 0;  // CUB's algorithms run one at a time, so they share the end of the block
   std::size_t cub_bytes_ = 0;

@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned clear_threads = 256;
 
 __global__ void __launch_bounds__(clear_threads) clear_vectors(uint4* vectors, std::size_t count) {
-  await_previous_kernel();  // lets the next one start
+  await_previous_kernel();
   std::size_t const i = std::size_t{blockIdx.x} * clear_threads + threadIdx.x;
   if (i < count) vectors[i] = uint4{};
 }
@@ -25,19 +25,20 @@ void launch_kernel(job const& work, void const* kernel, grid shape, void** argum
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
 
+  if (shape.shared_bytes > 0) work.allow_shared_memory(kernel);
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
   config.blockDim = dim3(shape.threads);
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = work.stream();
   config.attrs = &overlap;
-  config.numAttrs = shape.may_start_early && compiled_for >= 900 ? 1 : 0;
+  config.numAttrs = compiled_for >= 900 ? 1 : 0;
   MUSTER_CUDA_CALL(cudaLaunchKernelExC, &config, kernel, arguments);
 }
 
 void clear(job const& work, void* memory, std::size_t bytes) {
   std::size_t const count = core::divide_up(bytes, sizeof(uint4));
-  launch(work, clear_vectors, {core::divide_up(count, clear_threads), clear_threads, 0, false},
+  launch(work, clear_vectors, {core::divide_up(count, clear_threads), clear_threads},
          static_cast<uint4*>(memory), count);
 }
 

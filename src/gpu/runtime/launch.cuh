@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
 
 #include "gpu/runtime/job.hpp"
@@ -16,8 +17,13 @@ struct grid {
   std::size_t blocks;
   unsigned threads;
   std::size_t shared_bytes = 0;
-  bool may_start_early = true;
 };
+
+/// The blocks for a kernel that loops over `tiles`: enough to balance the load, but few enough that a count
+/// which turns out to be small wastes little on starting them.
+inline std::size_t sweeping_blocks(job const& work, std::size_t tiles) {
+  return std::min(tiles, std::size_t{256} * work.device().multiprocessors);
+}
 
 /// Every kernel calls this before it touches memory that the previous kernel may use.
 __device__ __forceinline__ void await_previous_kernel() {
@@ -43,8 +49,7 @@ void launch(job const& work, void (*kernel)(Parameters...), grid shape,
 }
 
 /// Sets memory that is aligned to 16 bytes to zero, rounding `bytes` up to 16. Unlike a memset it is a
-/// kernel, so the next one can start early. It does not start early itself, so that one may read the call's
-/// input at once.
+/// kernel, so the next one can start early.
 void clear(job const& work, void* memory, std::size_t bytes);
 
 template <class T>

@@ -26,6 +26,11 @@ struct result_sink {
       static_cast<std::uint32_t*>(address)[index] = word;
     }
   }
+
+  MUSTER_PORTABLE void write_pair(unsigned index, std::uint64_t words) const {
+    write(2 * index, static_cast<std::uint32_t>(words));
+    write(2 * index + 1, static_cast<std::uint32_t>(words >> 32U));
+  }
 };
 
 class mailbox {

@@ -30,7 +30,9 @@ void release(void* memory) noexcept {
 void copy(void* destination, void const* source, std::size_t bytes, stream_handle stream) {
   relaxed_capture const relaxed;
   cudaStream_t const queue = stream_or_legacy(stream);
-  check_capture({"muster::device_array", policy{detail::settings{detail::processor::gpu_only, queue}}}, true);
+  detail::call const call{"muster::device_array",
+                          policy{detail::settings{detail::processor::gpu_only, queue}}};
+  if (is_capturing(call)) refuse_waiting_in_capture(call);
   if (source != nullptr) {
     MUSTER_CUDA_CALL(cudaMemcpyAsync, destination, source, bytes, cudaMemcpyDefault, queue);
   } else {

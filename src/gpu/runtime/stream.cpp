@@ -6,7 +6,7 @@
 
 namespace muster::gpu_backend {
 
-bool check_capture(detail::call const& call, bool waits) {
+bool is_capturing(detail::call const& call) {
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   cudaError_t const status = cudaStreamIsCapturing(stream_or_legacy(call.where.settings().stream), &capture);
   if (status == cudaErrorStreamCaptureImplicit) {
@@ -15,19 +15,20 @@ bool check_capture(detail::call const& call, bool waits) {
                  "the legacy default stream cannot be used during graph capture; pass muster::on(stream)");
   }
   check(status, "cudaStreamIsCapturing");
-  if (capture != cudaStreamCaptureStatusNone && waits) {
-    core::refuse(
-        call,
-        "a call that waits cannot be part of a graph capture; pass muster::on(stream), keep all data in "
-        "device memory, and use an _into form for values");
-  }
   return capture != cudaStreamCaptureStatusNone;
+}
+
+void refuse_waiting_in_capture(detail::call const& call) {
+  core::refuse(
+      call,
+      "a call that waits cannot be part of a graph capture; pass muster::on(stream), keep all data in "
+      "device memory, and use an _into form for values");
 }
 
 void wait(detail::call const& call) {
   if (!available()) return;
   relaxed_capture const relaxed;
-  check_capture(call, true);
+  if (is_capturing(call)) refuse_waiting_in_capture(call);
   MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_or_legacy(call.where.settings().stream));
 }
 

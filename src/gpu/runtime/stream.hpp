@@ -23,8 +23,8 @@ inline cudaStream_t stream_or_legacy(stream_handle stream) {
   return stream != nullptr ? stream : cudaStreamLegacy;
 }
 
-/// Whether the call's stream is being captured. Refuses, leaving the capture intact, if it is and the call
-/// `waits`.
-bool check_capture(detail::call const& call, bool waits);
+/// Whether the call's stream is being captured. Neither of these harms a capture.
+bool is_capturing(detail::call const& call);
+[[noreturn]] void refuse_waiting_in_capture(detail::call const& call);
 
 }  // namespace muster::gpu_backend

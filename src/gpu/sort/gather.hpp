@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "core/data.hpp"
 #include "gpu/runtime/job.hpp"
 
 namespace muster::gpu_backend {
@@ -9,13 +10,17 @@ namespace muster::gpu_backend {
 struct record_move {
   std::byte const* from;
   std::byte* to;
-  std::size_t count;
+  core::live_count count;
   std::size_t size;
 };
 
-/// `to[i]` becomes `from[order[i]]`, unless `veto` points to a value above zero by then. The arrays are
-/// apart.
+/// `to[i]` becomes `from[order[i]]`. The arrays are apart.
 template <class Index>
-void gather(job const& work, record_move const& records, Index const* order, unsigned const* veto = nullptr);
+void gather(job const& work, record_move const& records, Index const* order);
+
+/// The same within one array, with `cycle_scratch_bytes` of scratch.
+template <class Index>
+void permute_in_cycles(job const& work, record_move const& records, Index const* order, std::byte* scratch);
+std::size_t cycle_scratch_bytes(record_move const& records);
 
 }  // namespace muster::gpu_backend

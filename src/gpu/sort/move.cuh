@@ -35,10 +35,43 @@ MUSTER_PORTABLE std::size_t move_width(void const* from, void const* to, std::si
   return core::common_alignment(from, core::common_alignment(to, size));
 }
 
+/// Divides numbers below 2^19 by one of up to 2^12, with a multiplication.
+class small_divisor {
+ public:
+  __device__ explicit small_divisor(unsigned divisor)
+      : divisor_(divisor), reciprocal_(0x7fffffffU / divisor + 1) {}
+
+  [[nodiscard]] __device__ unsigned value() const { return divisor_; }
+  [[nodiscard]] __device__ unsigned quotient(unsigned number) const {
+    return __umulhi(2 * number, reciprocal_);
+  }
+
+ private:
+  unsigned divisor_;
+  unsigned reciprocal_;
+};
+
+/// The same for records of one word, at no cost.
+struct divisor_of_one {
+  [[nodiscard]] __device__ static unsigned value() { return 1; }
+  [[nodiscard]] __device__ static unsigned quotient(unsigned number) { return number; }
+};
+
+/// Calls `use(Word{}, words)`, where a record of `size` bytes moves between the two arrays as `words.value()`
+/// words.
+template <class Use>
+__device__ __forceinline__ void with_words(void const* from, void const* to, unsigned size, Use use) {
+  with_width(move_width(from, to, size), [&](auto word) {
+    if (sizeof word >= 4 && size == sizeof word) return use(word, divisor_of_one{});
+    use(word, small_divisor(size / sizeof word));
+  });
+}
+
 /// The block calls `store(i, load(i))` for each `i` below `count`. A thread issues several loads before its
 /// first store, which the compiler would not do by itself, as the arrays might overlap.
 template <unsigned Threads, unsigned InFlight, class Load, class Store>
 __device__ __forceinline__ void block_move(unsigned count, Load load, Store store) {
+#pragma unroll 1
   for (unsigned first = threadIdx.x; first < count; first += Threads * InFlight) {
     decltype(load(0U)) held[InFlight];
 #pragma unroll
@@ -50,6 +83,17 @@ __device__ __forceinline__ void block_move(unsigned count, Load load, Store stor
       if (first + k * Threads < count) store(first + k * Threads, held[k]);
     }
   }
+}
+
+template <unsigned Threads>
+__device__ __forceinline__ void block_copy(std::byte* to, std::byte const* from, std::size_t bytes) {
+  with_width(move_width(from, to, bytes), [&](auto word) {
+    using word_type = decltype(word);
+    block_move<Threads, 4>(
+        static_cast<unsigned>(bytes / sizeof word),
+        [&](unsigned i) { return reinterpret_cast<word_type const*>(from)[i]; },
+        [&](unsigned i, word_type value) { reinterpret_cast<word_type*>(to)[i] = value; });
+  });
 }
 
 }  // namespace muster::gpu_backend

@@ -12,8 +12,8 @@
 #include <type_traits>
 
 #include "gpu/runtime/launch.cuh"
-#include "gpu/sort/move.cuh"
 #include "gpu/sort/task.hpp"
+#include "gpu/sort/tile.cuh"
 
 namespace muster::gpu_backend {
 namespace {
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(count_threads)
 #pragma unroll
     for (unsigned k = 0; k < keys_per_thread; ++k)
       index[k] = ::min(first + k * count_threads, std::size_t{count} - 1);
-    field.add_to(index, code);
+    field.add_to([&](int k) { return field.values.at(index[k]); }, code);
     for (unsigned pass = 0; pass < passes; ++pass) {
 #pragma unroll
       for (unsigned k = 0; k < keys_per_thread; ++k) {
@@ -118,12 +118,6 @@ struct tile_shape {
   static constexpr unsigned records = threads * per_thread;
 };
 
-struct digit_itself {
-  __device__ unsigned Digit(unsigned digit) const {
-    return digit;
-  }  // NOLINT(readability-identifier-naming): CUB's name
-};
-
 /// One stable pass. CUB ranks the tile's digits; then the tile leaves in sorted order, so that records of one
 /// digit are stored side by side.
 template <std::size_t Size>
@@ -147,7 +141,8 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
   __syncthreads();
   unsigned const tile = ticket;
   std::size_t const first = std::size_t{tile} * shape::records;
-  auto const count = static_cast<unsigned>(::min(pass.records.count - first, std::size_t{shape::records}));
+  auto const count =
+      static_cast<unsigned>(::min(pass.records.count.capacity - first, std::size_t{shape::records}));
 
   auto const* const from = reinterpret_cast<word const*>(pass.records.from) + first * shape::words;
   if (count == shape::records && core::common_alignment(from, 0) == sizeof(uint4)) {
@@ -234,45 +229,35 @@ struct size_list {
     return ((size == Sizes && (use(std::integral_constant<std::size_t, Sizes>{}), true)) || ...);
   }
 };
-using record_sizes = size_list<1, 2, 4, 8, 12, 16, 20, 24>;
+using record_sizes = size_list<1, 2, 4, 8, 12, 16>;
 
-std::vector<core::key_field> fields_of(sort_task const& task) {
-  std::vector<core::key_field> fields;
-  for (core::key_word const& word : task.words)
-    fields.insert(fields.end(), word.fields, word.fields + word.field_count);
-  for (core::key_field& field : fields) field.shift = 0;
-  return fields;
-}
-
-bool is_member(core::key_field const& field, record_move const& records) {
-  return field.values.first >= records.from && field.values.first < records.from + records.size;
+record_move records_of(items const& data, std::size_t count) {
+  strip const& array = data.companion.size != 0 ? data.companion : data.keyed;
+  return {array.from, array.to, {count}, array.size};
 }
 
 }  // namespace
 
-std::size_t moving_bytes(sort_task const& task) {
-  record_move const& records = task.records;
-  if (task.is_argsort() || records.count > std::numeric_limits<unsigned>::max()) return 0;
-  if (!record_sizes::with(records.size, [](auto /*size*/) {})) return 0;
-  if (move_width(records.from, records.to, records.size) != core::common_alignment(nullptr, records.size))
-    return 0;
-  std::vector<core::key_field> const fields = fields_of(task);
-  for (core::key_field const& field : fields) {
-    if (field.how != core::key_field::access::aligned) return 0;
-    if (!is_member(field, records))
-      return fields.size() == 1 && field.values.stride == field.size ? records.size + field.size : 0;
-  }
-  return fields.empty() ? 0 : records.size;
+bool can_radix_sort(items const& data) {
+  record_move const records = records_of(data, 0);
+  core::key_field const* const fields = data.key.fields;
+  return record_sizes::with(records.size, [](auto /*size*/) {}) &&
+         move_width(records.from, records.to, records.size) ==
+             core::common_alignment(nullptr, records.size) &&
+         data.key.field_count > 0 && (data.companion.size == 0 || data.keyed.size == fields[0].size) &&
+         std::all_of(fields, fields + data.key.field_count,
+                     [](auto const& field) { return field.how == core::key_field::access::whole; });
 }
 
-void sort_records(job& work, sort_task const& task) {
-  record_move const& records = task.records;
-  std::vector<core::key_field> const fields = fields_of(task);
+void radix_sort_items(job& work, items const& data, std::size_t count) {
+  record_move const records = records_of(data, count);
+  std::vector<core::key_field> fields(data.key.fields, data.key.fields + data.key.field_count);
+  for (core::key_field& field : fields) field.shift = 0;
   unsigned passes = 0;
   for (core::key_field const& field : fields) passes += core::divide_up(field.bits, digit_bits);
 
   record_sizes::with(records.size, [&](auto size) {
-    std::size_t const tiles = core::divide_up(records.count, tile_shape<size>::records);
+    std::size_t const tiles = core::divide_up(count, tile_shape<size>::records);
     std::size_t const counters = core::round_up(passes * (digits + 1), 2);
     auto* const totals = zeroed_scratch<unsigned>(work, counters + 2 * tiles * digits);
     radix_pass pass{};
@@ -282,24 +267,24 @@ void sort_records(job& work, sort_task const& task) {
 
     unsigned* field_totals = totals;
     std::size_t const count_blocks =
-        std::min<std::size_t>(core::divide_up(records.count, 4096), 3 * work.device().multiprocessors);
+        std::min<std::size_t>(core::divide_up(count, 4096), 3 * work.device().multiprocessors);
     for (core::key_field const& field : fields) {
-      launch(work, count_digits, {count_blocks, count_threads}, field, records.count, field_totals);
+      launch(work, count_digits, {count_blocks, count_threads}, field, count, field_totals);
       field_totals += core::divide_up(field.bits, digit_bits) * digits;
     }
 
     // Passes alternate between the output and a spare array, so as to end in the output. A sort in place must
     // begin by leaving it, and after an odd number of passes is copied back.
-    auto* const spare = work.scratch<std::byte>(records.count * size);
-    bool const starts_to_spare = task.in_place() || passes % 2 == 0;
-    pass.records = {nullptr, const_cast<std::byte*>(records.from), records.count, size};
+    auto* const spare = work.scratch<std::byte>(count * size);
+    bool const starts_to_spare = records.from == records.to || passes % 2 == 0;
+    pass.records = {nullptr, const_cast<std::byte*>(records.from), {count}, size};
     std::byte* spare_keys = nullptr;
-    if (core::key_field const& field = fields.front(); !is_member(field, records)) {
+    if (core::key_field const& field = fields.front(); data.companion.size != 0) {
       pass.computed.to = const_cast<std::byte*>(field.values.first);  // scratch, so ours to overwrite
-      spare_keys = work.scratch<std::byte>(records.count * field.size);
+      spare_keys = work.scratch<std::byte>(count * field.size);
     }
     for (core::key_field const& field : fields) {
-      pass.key_offset = spare_keys == nullptr ? field.values.first - records.from : 0;
+      pass.key_offset = field.offset;
       pass.key_size = field.size;
       pass.encode = field.encode;
       for (pass.shift = 0; pass.shift < field.bits; pass.shift += digit_bits) {
@@ -313,7 +298,7 @@ void sort_records(job& work, sort_task const& task) {
         ++pass.tickets;
       }
     }
-    if (pass.records.to == spare) work.copy(records.to, spare, records.count * size);
+    if (pass.records.to == spare) work.copy(records.to, spare, count * size);
   });
 }
 

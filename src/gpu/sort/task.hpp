@@ -7,6 +7,8 @@
 #include "core/key_words.hpp"
 #include "gpu/runtime/job.hpp"
 #include "gpu/sort/gather.hpp"
+#include "gpu/sort/split/level.hpp"
+#include "gpu/sort/strategy.hpp"
 
 namespace muster::gpu_backend {
 
@@ -14,16 +16,34 @@ struct sort_task {
   std::vector<core::key_word> words;
   /// For an argsort, `from` is null, and `to` takes indices of `size` bytes. `to` may be `from`.
   record_move records;
+  /// There is no room for a copy of the records.
+  bool frugal = false;
 
   [[nodiscard]] bool is_argsort() const { return records.from == nullptr; }
   [[nodiscard]] bool in_place() const { return records.from == records.to; }
 };
 
-void sort_by_counting_ranks(job& work, sort_task const& task);
-void sort_tags(job& work, sort_task const& task, bool by_merging);
+/// `count` if the keys turn out not to be in order, and otherwise zero.
+core::live_count unless_in_order(job& work, core::key_word const& key, core::live_count count);
 
-/// The bytes that `sort_records` would move for each record in each pass, or zero if it cannot take the task.
-std::size_t moving_bytes(sort_task const& task);
-void sort_records(job& work, sort_task const& task);
+void sort_in_one_block(job const& work, sort_task const& task);
+void sort_in_few_tiles(job& work, sort_task const& task);
+
+/// Finds the order by sorting (key word, index) tags, once for each word, and then moves each record once.
+void sort_by_tags(job& work, sort_task const& task, sort_strategy strategy);
+
+/// CUB's radix sort of tags.
+template <class Code, class Index>
+struct radix_tags {
+  Code* codes[2];
+  Index* order[2];
+
+  /// Sorts the first arrays by `bits` bits, swapping each pair if its second array ends up with the result.
+  void sort(job& work, std::size_t count, int bits);
+};
+
+/// Whether `radix_sort_items` can take these.
+bool can_radix_sort(items const& data);
+void radix_sort_items(job& work, items const& data, std::size_t count);
 
 }  // namespace muster::gpu_backend

@@ -1,0 +1,169 @@
+// Sorts that are bound by launches rather than by work. Up to one tile takes one launch and no scratch. A few
+// tiles take two: each is sorted on its own, and then each item looks itself up in all the others.
+#include <cstdint>
+
+#include "core/formats.hpp"
+#include "gpu/sort/block_sort.cuh"
+#include "gpu/sort/task.hpp"
+#include "gpu/sort/tile.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr unsigned threads = block_sort_threads;
+constexpr std::size_t copy_piece = 32 << 10;
+constexpr unsigned place_warps = 8;
+
+__device__ __forceinline__ void store_index(record_move const& order, unsigned place, unsigned index) {
+  if (order.size == 4) reinterpret_cast<std::uint32_t*>(order.to)[place] = index;
+  if (order.size == 8) reinterpret_cast<std::uint64_t*>(order.to)[place] = index;
+}
+
+template <class Code>
+struct sorted_tiles {
+  unsigned tile;  // a power of two, unless there is only one
+  unsigned tiles;
+  Code* codes;  // a short last tile is filled up with the highest code
+  unsigned* indices;
+  std::byte* copy;  // of the records, for a sort in place
+};
+
+/// With one tile and no `out.codes`, this is the whole sort: the records wait in shared memory, so the output
+/// may be the input. Otherwise the first blocks each sort a tile's keys, while any others copy the records.
+template <class Code>
+__global__ void __launch_bounds__(threads, 1)
+    sort_tiles(__grid_constant__ core::key_word const key, record_move const records,
+               sorted_tiles<Code> const out) {
+  extern __shared__ __align__(16) std::byte memory[];
+  __shared__ typename block_sorter<Code>::storage storage;
+  block_sorter<Code> sorter(storage, memory, out.tile);
+  std::byte* const held = memory + block_sort_bytes(out.tile, sizeof(Code));
+  await_previous_kernel();
+  auto const total = static_cast<unsigned>(records.count.get());
+
+  if (blockIdx.x >= out.tiles) {
+    std::size_t const first = std::size_t{blockIdx.x - out.tiles} * copy_piece;
+    if (first >= total * records.size) return;
+    return block_copy<threads>(out.copy + first, records.from + first,
+                               ::min(total * records.size - first, std::size_t{copy_piece}));
+  }
+  unsigned const first = blockIdx.x * out.tile;
+  if (first >= total) return;
+  unsigned const count = ::min(total - first, out.tile);
+  bool const moves_records = out.codes == nullptr && records.from != nullptr;
+
+  if (moves_records) start_loading<threads>(held, records.from, count * records.size);
+  __pipeline_commit();
+  Code codes[block_sort_items];
+  load_codes(codes, count, [&](auto const& position, auto& batch) {
+    key.read_at([&](core::key_field const& field, int k) { return field.values.at(first + position[k]); },
+                batch);
+  });
+  __pipeline_wait_prior(0);
+  sorter.sort(codes, count);
+
+  if (moves_records) return store_in_order<threads>(records.to, held, records.size, count, sorter);
+#pragma unroll 1
+  for (unsigned rank = threadIdx.x; rank < out.tile; rank += threads) {
+    if (out.codes != nullptr) {
+      out.codes[first + rank] = rank < count ? sorter.code(rank) : ~Code{0};
+      if (rank < count) out.indices[first + rank] = first + sorter[rank];
+    } else if (rank < count) {
+      store_index(records, rank, sorter[rank]);
+    }
+  }
+}
+
+constexpr unsigned searches = most_small_tiles / place_warps;  // for each thread
+
+/// A block takes 32 neighbours of one sorted tile, so that their searches stay close together, and its warps
+/// share out the other tiles. An item's place is its rank in its own tile plus the items that precede it in
+/// each other one.
+template <class Code>
+__global__ void __launch_bounds__(place_warps* warp_size)
+    place_by_search(record_move const records, sorted_tiles<Code> const in) {
+  __shared__ unsigned places[warp_size];
+  __shared__ unsigned indices[warp_size];
+  unsigned const first = blockIdx.x * warp_size;
+  unsigned const lane = threadIdx.x % warp_size;
+  unsigned const own_tile = first / in.tile;
+  if (threadIdx.x < warp_size) places[lane] = first % in.tile + lane;
+  __syncthreads();
+  await_previous_kernel();
+  auto const total = static_cast<unsigned>(records.count.get());
+  if (first >= total) return;
+  unsigned const count = ::min(total - first, unsigned{warp_size});
+  Code const code = in.codes[first + lane];
+  if (threadIdx.x < count) indices[lane] = in.indices[first + lane];
+
+  // In an earlier tile equal codes precede too. A search that has no tile to take repeats the block's own,
+  // and is ignored.
+  unsigned tile[searches];
+  unsigned found[searches];
+#pragma unroll
+  for (unsigned k = 0; k < searches; ++k) {
+    tile[k] = threadIdx.x / warp_size + k * place_warps;
+    if (tile[k] * in.tile >= total) tile[k] = own_tile;
+    found[k] = tile[k] * in.tile;
+  }
+  auto const advance = [&](unsigned step) {
+    Code seen[searches];
+#pragma unroll
+    for (unsigned k = 0; k < searches; ++k) seen[k] = tile[k] != own_tile ? in.codes[found[k] + step - 1] : 0;
+#pragma unroll
+    for (unsigned k = 0; k < searches; ++k) found[k] += step & borrow(seen[k], tile[k], code, own_tile);
+  };
+#pragma unroll 1
+  for (unsigned step = in.tile / 2; step > 0; step /= 2) advance(step);
+  advance(1);
+  unsigned before = 0;
+#pragma unroll
+  for (unsigned k = 0; k < searches; ++k) before += tile[k] != own_tile ? found[k] - tile[k] * in.tile : 0;
+  atomicAdd(&places[lane], before);
+  __syncthreads();
+
+  if (records.from == nullptr) {
+    if (threadIdx.x < count) store_index(records, places[lane], indices[lane]);
+    return;
+  }
+  with_width(move_width(records.from, records.to, records.size), [&](auto word) {
+    auto const words = static_cast<unsigned>(records.size / sizeof word);
+    auto const* const from = reinterpret_cast<decltype(word) const*>(records.from);
+    auto* const to = reinterpret_cast<decltype(word)*>(records.to);
+    block_move<place_warps * warp_size, 4>(
+        count * words, [&](unsigned i) { return from[std::size_t{indices[i / words]} * words + i % words]; },
+        [&](unsigned i, auto value) { to[std::size_t{places[i / words]} * words + i % words] = value; });
+  });
+}
+
+}  // namespace
+
+void sort_in_one_block(job const& work, sort_task const& task) {
+  core::with_word(task.words.front().bits > 32, [&](auto code) {
+    std::size_t const count = task.records.count.capacity;
+    std::size_t const bytes = one_block_bytes(count, sizeof code, task.is_argsort() ? 0 : task.records.size);
+    launch(work, sort_tiles<decltype(code)>, {1, threads, bytes}, task.words.front(), task.records,
+           {static_cast<unsigned>(core::round_up(count, 8)), 1, nullptr, nullptr, nullptr});
+  });
+}
+
+void sort_in_few_tiles(job& work, sort_task const& task) {
+  core::with_word(task.words.front().bits > 32, [&](auto code) {
+    using code_type = decltype(code);
+    record_move records = task.records;
+    std::size_t const count = records.count.capacity;
+    unsigned const tile = small_tile(count);
+    std::size_t const copied = task.in_place() ? count * records.size : 0;
+    sorted_tiles<code_type> const tiles{tile, static_cast<unsigned>(core::divide_up(count, tile)),
+                                        work.scratch<code_type>(core::round_up(count, tile)),
+                                        work.scratch<unsigned>(count), work.scratch<std::byte>(copied)};
+    launch(work, sort_tiles<code_type>,
+           {tiles.tiles + core::divide_up(copied, copy_piece), threads, block_sort_bytes(tile, sizeof code)},
+           task.words.front(), records, tiles);
+    if (task.in_place()) records.from = tiles.copy;
+    launch(work, place_by_search<code_type>, {core::divide_up(count, warp_size), place_warps * warp_size},
+           records, tiles);
+  });
+}
+
+}  // namespace muster::gpu_backend
