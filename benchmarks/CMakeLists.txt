@@ -3,7 +3,7 @@ if(NOT MUSTER_CUDA)
 endif()
 find_package(benchmark REQUIRED)
 
-add_executable(muster_benchmarks contest.cu interfaces.cu main.cpp reductions.cu sort_input.cu sorts.cpp)
+add_executable(muster_benchmarks contest.cu interfaces.cu main.cpp reductions.cu sort_input.cu sorts.cpp workloads.cu)
 target_link_libraries(muster_benchmarks PRIVATE muster::muster benchmark::benchmark CUDA::cudart_static)
 muster_set_warnings(muster_benchmarks)
 

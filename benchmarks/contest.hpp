@@ -47,5 +47,6 @@ std::string count_name(std::size_t count);
 void add_reduction_contests();
 void add_sort_contests();
 void add_interface_contests();
+void add_workload_contests();
 
 }  // namespace bench

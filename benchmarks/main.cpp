@@ -81,6 +81,7 @@ int main(int argc, char** argv) {
     bench::add_reduction_contests();
     bench::add_sort_contests();
     bench::add_interface_contests();
+    bench::add_workload_contests();
     ratio_table table;
     benchmark::RunSpecifiedBenchmarks(&table);
     return table.failed() ? 1 : 0;

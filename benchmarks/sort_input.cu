@@ -52,6 +52,11 @@ struct key_maker {
       case distribution::nearly_sorted: return along(random % 100 == 0 ? scramble(random) : i * step);
       case distribution::sorted: return along(i * step);
       case distribution::reversed: return along((count - 1 - i) * step);
+      case distribution::clustered:
+        return along(scramble(random % (count / 500))) ^ (scramble(random) & 0x1fU);
+      case distribution::two_values: return along(scramble(random % 2));
+      case distribution::periodic: return along(i % 64 == 0 ? random >> 20U : random);
+      case distribution::last_misplaced: return along(i + 1 < count ? i * step : 0);
     }
     return 0;
   }

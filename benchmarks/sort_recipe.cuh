@@ -87,6 +87,16 @@ void recipe_sort(Record* records, std::size_t count, KeyOf key_of, peer_scratch 
   check(cudaMemcpyAsync(records, sorted, count * sizeof(Record), cudaMemcpyDefault));
 }
 
+/// CUB's radix sort of the records themselves. `options` are its own: a decomposer, and a range of bits.
+template <class Record, class... Options>
+void recipe_radix(Record* records, std::size_t count, peer_scratch scratch, Options... options) {
+  cub::DoubleBuffer<Record> arrays(records, carve<Record>(scratch, count));
+  check(cub::DeviceRadixSort::SortKeys(scratch.memory, scratch.bytes, arrays, static_cast<unsigned>(count),
+                                       options...));
+  if (arrays.Current() != records)
+    check(cudaMemcpyAsync(records, arrays.Current(), count * sizeof(Record), cudaMemcpyDefault));
+}
+
 /// For small records: they ride along as the values of CUB's pairs.
 template <class Record, class KeyOf, class Key = std::invoke_result_t<KeyOf, Record const&>>
 void recipe_carry(Record* records, std::size_t count, KeyOf key_of, peer_scratch scratch,

@@ -1,4 +1,4 @@
-// sort_by over record sizes, key types and counts.
+// sort_by over the matrix of record sizes, key types, counts and distributions.
 #include <string>
 
 #include "contest.hpp"
@@ -8,29 +8,45 @@ namespace bench {
 namespace {
 
 template <class Key, std::size_t Size>
-void add_counts(std::string const& family) {
-  for (std::size_t const count : {1000, 10'000, 30'000, 100'000, 1'000'000, 17'000'000, 1 << 26}) {
-    std::string const name = std::to_string(Size) + "B/" +
-                             key_names.at(static_cast<std::size_t>(kind_of<Key>)) + "/" + count_name(count);
-    add_contest(family, name, [=](referee const& hold) {
-      hold(sort_bed<Key, Size>(count, distribution::uniform).in_place());
-    });
+void add_cases(std::string const& family, std::initializer_list<std::size_t> counts,
+               std::size_t first_distribution, std::size_t end) {
+  for (std::size_t const count : counts) {
+    for (std::size_t keys = first_distribution; keys < end; ++keys) {
+      std::string const name = std::to_string(Size) + "B/" +
+                               key_names.at(static_cast<std::size_t>(kind_of<Key>)) + "/" +
+                               count_name(count) + "/" + distribution_names.at(keys);
+      add_contest(family, name, [=](referee const& hold) {
+        hold(sort_bed<Key, Size>(count, static_cast<distribution>(keys)).in_place());
+      });
+    }
   }
 }
 
 template <std::size_t... Sizes>
-void add_sizes(std::string const& family) {
-  ((add_counts<float, Sizes>(family), add_counts<std::uint64_t, Sizes>(family),
-    add_counts<key_pair, Sizes>(family)),
+void add_matrix() {
+  std::initializer_list<std::size_t> const counts{1000, 10'000, 100'000, 1'000'000, 17'000'000, 67'000'000};
+  ((add_cases<float, Sizes>("sort", counts, 0, ordinary_distributions),
+    add_cases<std::uint64_t, Sizes>("sort", counts, 0, ordinary_distributions),
+    add_cases<key_pair, Sizes>("sort", counts, 0, ordinary_distributions)),
+   ...);
+}
+
+template <std::size_t... Sizes>
+void add_both_keys(std::string const& family, std::initializer_list<std::size_t> counts,
+                   std::size_t first_distribution, std::size_t end) {
+  ((add_cases<float, Sizes>(family, counts, first_distribution, end),
+    add_cases<std::uint64_t, Sizes>(family, counts, first_distribution, end)),
    ...);
 }
 
 }  // namespace
 
 void add_sort_contests() {
-  add_counts<float, 4>("sort_values");
-  add_sizes<8, 12, 16>("sort_narrow");
-  add_sizes<20, 28, 32, 64, 248>("sort_wide");
+  add_matrix<8, 12, 16, 28, 32, 64, 248>();
+  add_both_keys<8, 32, 64>("hostile", {10'000, 1'000'000, 17'000'000}, ordinary_distributions,
+                           distribution_names.size());
+  add_both_keys<8, 20, 32, 248>("between", {2000, 4097, 30'000, 400'000, 4'000'000}, 0, 1);
+  add_cases<float, 4>("values", {1000, 10'000, 100'000, 1'000'000, 67'000'000}, 0, 1);
 }
 
 }  // namespace bench
