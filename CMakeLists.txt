@@ -14,6 +14,9 @@ include(cmake/warnings.cmake)
 include(GNUInstallDirs)
 
 add_subdirectory(src)
+if(MUSTER_CUDA)
+  add_subdirectory(src/handwritten)
+endif()
 include(cmake/install.cmake)
 
 if(MUSTER_TESTS)

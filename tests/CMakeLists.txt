@@ -79,3 +79,7 @@ add_test(NAME package.serves_a_cxx_project
     --test-command sort_structs)
 set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(package.serves_a_cxx_project PROPERTIES FIXTURES_REQUIRED installed)
+
+if(MUSTER_CUDA)
+  add_subdirectory(handwritten)
+endif()

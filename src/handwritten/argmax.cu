@@ -1,0 +1,114 @@
+// Three argmaxes. They are the sums over again, with a choice of winner in place of an addition. The choice
+// is associative and commutative, ties and NaN included, so every shape of tree gives the same answer.
+#include <cmath>
+#include <cstddef>
+
+#include <muster/handwritten.hpp>
+
+#include "handwritten/arguments.hpp"
+#include "handwritten/last_block.cuh"
+#include "handwritten/launch.cuh"
+#include "handwritten/passes.hpp"
+#include "handwritten/shuffles.cuh"
+#include "handwritten/vector_loads.cuh"
+
+namespace muster::handwritten {
+namespace {
+
+struct candidate {
+  std::size_t index;
+  float value;
+};
+
+__device__ candidate shuffle_down(candidate own, unsigned distance) {
+  return {__shfl_down_sync(all_lanes, own.index, distance), __shfl_down_sync(all_lanes, own.value, distance)};
+}
+
+/// `a > b`, but with NaN above every number and equal to itself.
+__device__ bool exceeds(float a, float b) { return !(a <= b) && !isnan(b); }
+
+struct winner {
+  __device__ candidate operator()(candidate a, candidate b) const {
+    bool const b_wins = a.index < b.index ? exceeds(b.value, a.value) : !exceeds(a.value, b.value);
+    return b_wins ? b : a;
+  }
+};
+
+/// `no_index` gives a candidate that loses to any other, even to -inf.
+__device__ candidate candidate_at(float const* values, std::size_t index) {
+  return {index, index == no_index ? -INFINITY : values[index]};
+}
+
+/// `entrants` holds the indices that won the pass before. In the first pass it is null, and all values enter.
+__device__ candidate own_candidate(float const* values, std::size_t const* entrants, std::size_t count) {
+  std::size_t const i = thread_index();
+  if (i >= count) return candidate_at(values, no_index);
+  return candidate_at(values, entrants == nullptr ? i : entrants[i]);
+}
+
+// A knockout tournament in shared memory: the lower half of the block plays the upper, until one is left.
+__global__ void tournament(float const* values, std::size_t const* entrants, std::size_t count,
+                           std::size_t* winners) {
+  __shared__ candidate field[block_threads];
+  field[threadIdx.x] = own_candidate(values, entrants, count);
+  for (unsigned half = block_threads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) field[threadIdx.x] = winner{}(field[threadIdx.x], field[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) winners[blockIdx.x] = field[0].index;
+}
+
+// The same tournament in registers. A candidate is three words, so each round takes three shuffles.
+__global__ void shuffles(float const* values, std::size_t const* entrants, std::size_t count,
+                         std::size_t* winners) {
+  candidate const best = reduce_block(own_candidate(values, entrants, count), winner{});
+  if (threadIdx.x == 0) winners[blockIdx.x] = best.index;
+}
+
+// Each thread streams through its share, and the last block plays the final. A thread meets indices in rising
+// order, so it need never compare them: only a greater value takes the lead. All start from element 0, which
+// is right even if every value is -inf.
+__global__ void one_pass(float const* values, std::size_t count, std::size_t* winners,
+                         unsigned* finished_blocks, std::size_t* answer) {
+  candidate best = candidate_at(values, count == 0 ? no_index : 0);
+  for_each_value(values, count, [&](std::size_t index, float value) {
+    if (exceeds(value, best.value)) best = {index, value};
+  });
+  if (!publish_and_check_last(reduce_block(best, winner{}).index, winners, finished_blocks)) return;
+
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += block_threads) {
+    best = winner{}(best, candidate_at(values, winners[block]));
+  }
+  best = reduce_block(best, winner{});
+  if (threadIdx.x == 0) *answer = best.index;
+}
+
+void argmax_in_passes(decltype(&tournament) kernel, span<float const> values, std::size_t* index,
+                      reduction_scratch& scratch, stream_handle stream) {
+  check_arguments(values, index, scratch);
+  auto const pass = [&](std::size_t const* entrants, std::size_t count, std::size_t* winners) {
+    launch(kernel, blocks_for(count), stream, values.data(), entrants, count, winners);
+  };
+  reduce_in_passes<std::size_t>(nullptr, values.size(), index, scratch, pass);
+}
+
+}  // namespace
+
+void argmax_with_tree(span<float const> values, std::size_t* index, reduction_scratch& scratch,
+                      stream_handle stream) {
+  argmax_in_passes(tournament, values, index, scratch, stream);
+}
+
+void argmax_with_shuffles(span<float const> values, std::size_t* index, reduction_scratch& scratch,
+                          stream_handle stream) {
+  argmax_in_passes(shuffles, values, index, scratch, stream);
+}
+
+void argmax_in_one_pass(span<float const> values, std::size_t* index, reduction_scratch& scratch,
+                        stream_handle stream) {
+  check_arguments(values, index, scratch);
+  launch(one_pass, resident_blocks(one_pass, values.size()), stream, values.data(), values.size(),
+         partials_in<std::size_t>(scratch), scratch.finished_blocks.data(), index);
+}
+
+}  // namespace muster::handwritten
