@@ -29,8 +29,16 @@ __device__ bool exceeds(float a, float b) { return !(a <= b) && !isnan(b); }
 
 struct winner {
   __device__ candidate operator()(candidate a, candidate b) const {
-    bool const b_wins = a.index < b.index ? exceeds(b.value, a.value) : !exceeds(a.value, b.value);
+    // `|` and `&` evaluate both sides, which is cheaper than a branch that splits the warp.
+    bool const b_wins = exceeds(b.value, a.value) | ((b.index < a.index) & !exceeds(a.value, b.value));
     return b_wins ? b : a;
+  }
+};
+
+/// For candidates that are known to be in order, which saves comparing their indices.
+struct ordered_winner {
+  __device__ candidate operator()(candidate earlier, candidate later) const {
+    return exceeds(later.value, earlier.value) ? later : earlier;
   }
 };
 
@@ -58,22 +66,22 @@ __global__ void tournament(float const* values, std::size_t const* entrants, std
   if (threadIdx.x == 0) winners[blockIdx.x] = field[0].index;
 }
 
-// The same tournament in registers. A candidate is three words, so each round takes three shuffles.
+// The tournament in registers. Every lane now plays every round, so a round must be cheap: entrants are in
+// order of index and neighbours meet, which leaves no tie to break.
 __global__ void shuffles(float const* values, std::size_t const* entrants, std::size_t count,
                          std::size_t* winners) {
-  candidate const best = reduce_block(own_candidate(values, entrants, count), winner{});
+  candidate const best = reduce_block(own_candidate(values, entrants, count), ordered_winner{});
   if (threadIdx.x == 0) winners[blockIdx.x] = best.index;
 }
 
-// Each thread streams through its share, and the last block plays the final. A thread meets indices in rising
-// order, so it need never compare them: only a greater value takes the lead. All start from element 0, which
-// is right even if every value is -inf.
+// Each thread streams through its share, and the last block plays the final. A share is in order, but shares
+// interleave, so only between threads are there ties to break. All start from element 0, which is right even
+// if every value is -inf.
 __global__ void one_pass(float const* values, std::size_t count, std::size_t* winners,
                          unsigned* finished_blocks, std::size_t* answer) {
   candidate best = candidate_at(values, count == 0 ? no_index : 0);
-  for_each_value(values, count, [&](std::size_t index, float value) {
-    if (exceeds(value, best.value)) best = {index, value};
-  });
+  for_each_value(values, count,
+                 [&](std::size_t index, float value) { best = ordered_winner{}(best, {index, value}); });
   if (!publish_and_check_last(reduce_block(best, winner{}).index, winners, finished_blocks)) return;
 
   for (unsigned block = threadIdx.x; block < gridDim.x; block += block_threads) {

@@ -9,11 +9,12 @@ __device__ inline float shuffle_down(float value, unsigned distance) {
   return __shfl_down_sync(all_lanes, value, distance);
 }
 
-/// Lane 0 gets the combination of the first `Lanes` lanes.
+/// Lane 0 gets the combination of the first `Lanes` lanes. Neighbours meet first, so the left operand of
+/// `combine` always stands for lower lanes than the right.
 template <unsigned Lanes, class T, class Combine>
 __device__ T reduce_warp(T value, Combine combine) {
 #pragma unroll
-  for (unsigned distance = Lanes / 2; distance > 0; distance /= 2) {
+  for (unsigned distance = 1; distance < Lanes; distance *= 2) {
     value = combine(value, shuffle_down(value, distance));
   }
   return value;

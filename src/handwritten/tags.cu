@@ -18,7 +18,7 @@ __global__ void tag_records(std::byte const* first_key, std::size_t record_size,
   if (i >= count) return;
   auto const* const key = reinterpret_cast<Word const*>(first_key + i * record_size);
   std::uint32_t bits = 0;
-  for (unsigned k = 0; k < sizeof bits / sizeof(Word); ++k) bits |= key[k] << (core::bit_size<Word> * k);
+  for (unsigned k = 0; k * sizeof(Word) < sizeof bits; ++k) bits |= key[k] << (core::bit_size<Word> * k);
   tags[i] = tag{encode(bits)} << index_bits | i;
 }
 
