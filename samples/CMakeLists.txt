@@ -6,6 +6,32 @@ endfunction()
 
 add_sample(sort_structs sort_structs.cpp)
 add_sample(lidar_scan lidar_scan.cpp)
+add_sample(compare compare/main.cpp compare/on_cpu.cpp compare/problems.cpp compare/report.cpp)
+
+# A sample that checks its own result, and exits with 77 where there is no GPU.
+function(add_gpu_sample name)
+  add_sample(${name} ${name}.cu)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  if(MUSTER_TESTS)
+    add_test(NAME samples.gpu_${name} COMMAND ${name})
+    set_tests_properties(samples.gpu_${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endif()
+endfunction()
+
+if(MUSTER_CUDA)
+  target_sources(compare PRIVATE compare/on_gpu.cu compare/peers.cu)
+  target_compile_definitions(compare PRIVATE MUSTER_WITH_CUDA)
+  target_link_libraries(compare PRIVATE muster::handwritten)
+
+  add_gpu_sample(particles)
+  add_gpu_sample(option_pricing)
+  if(TARGET CUDA::cublas)
+    add_gpu_sample(matrix_product CUDA::cublas)
+  endif()
+  if(TARGET CUDA::cufft)
+    add_gpu_sample(spectrum_peak CUDA::cufft)
+  endif()
+endif()
 
 add_custom_target(demo COMMAND lidar_scan USES_TERMINAL)
 
@@ -15,4 +41,9 @@ if(MUSTER_TESTS)
     PASS_REGULAR_EXPRESSION "smallest Mars, heaviest Jupiter, 318.907 Earth masses")
   add_test(NAME samples.lidar_scan
     COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:lidar_scan> -P ${PROJECT_SOURCE_DIR}/tests/lidar_scan_test.cmake)
+
+  set(test_compare -DPROGRAM=$<TARGET_FILE:compare> -P ${PROJECT_SOURCE_DIR}/tests/handwritten/compare_test.cmake)
+  add_test(NAME samples.compare COMMAND ${CMAKE_COMMAND} ${test_compare})
+  add_test(NAME samples.gpu_compare COMMAND ${CMAKE_COMMAND} -DGPU_ROWS=ON ${test_compare})
+  set_tests_properties(samples.gpu_compare PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: no GPU")
 endif()

@@ -67,8 +67,7 @@ class reduction : public each_rung<Function> {
 };
 
 /// If no value goes through more than `depth` roundings, each by a factor within 1 ± 2^-24, the error is at
-/// most ((1 + 2^-24)^depth - 1) times the sum of the magnitudes. `flushed` is what underflow may lose
-/// besides.
+/// most ((1 + 2^-24)^depth - 1) times the sum of the magnitudes. `flushed` is what underflow may add.
 testing::AssertionResult within_bound(float total, std::vector<float> const& values, std::size_t depth,
                                       double flushed = 0) {
   big_sum sum;

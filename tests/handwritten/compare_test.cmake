@@ -1,0 +1,31 @@
+# Runs the compare sample, which checks each method's answer itself. With GPU_ROWS, it expects the GPU's rows.
+
+# Leaves what the program printed in `printed`.
+function(expect status pattern)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} RESULT_VARIABLE exited OUTPUT_VARIABLE out ERROR_VARIABLE errors)
+  if(NOT exited EQUAL status OR NOT "${out}${errors}" MATCHES "${pattern}")
+    message(FATAL_ERROR "compare ${ARGN}: expected ${status} and '${pattern}', got ${exited}:\n${out}${errors}")
+  endif()
+  set(printed "${out}${errors}" PARENT_SCOPE)
+endfunction()
+
+if(GPU_ROWS)
+  expect(0 "CPU loop" add_one --count 1)
+  if(printed MATCHES "no GPU" AND NOT "$ENV{MUSTER_REQUIRE_GPU}" STREQUAL "1")
+    message("skipped: no GPU")
+    return()
+  endif()
+  foreach(count 1 100003)
+    expect(0 "atomics.*one pass.*Thrust.*CUB.*bitonic.*radix.*transfers alone.*with a branch" --count ${count})
+  endforeach()
+  return()
+endif()
+
+expect(0 "usage: compare" --help)
+expect(0 "sum, 1024 elements.*argmax, 1024.*std::stable_sort.*add_one, 1024" --count 2^10)
+expect(0 "^problem,count,method,[a-z_,]+\nsum,1,CPU loop,\"CPU\",[0-9.]+,[0-9.]+,,,0.0e.00\n" sum --count 1 --csv)
+expect(1 "unexpected argument 'product'" product)
+expect(1 "needs a value" --count)
+foreach(count 0 -5 1e6 2^ 2^32 2^64 99999999999999999999)
+  expect(1 "is not a count from 1 to" --count ${count})
+endforeach()
