@@ -1,25 +1,38 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(muster SHARED
+  by_key.cpp
+  choice.cpp
   device.cpp
   device_array.cpp
   errors.cpp
   extremes.cpp
   front_door.cpp
+  oversized.cpp
   permute.cpp
   scratch.cpp
+  segmented.cpp
   sort.cpp
   sum.cpp
+  top_k.cpp
   core/key_words.cpp
-  cpu/extremes.cpp
+  cpu/groups.cpp
   cpu/keys.cpp
   cpu/permute.cpp
-  cpu/sort.cpp
-  cpu/sum.cpp)
+  cpu/reduce/extremes.cpp
+  cpu/reduce/sum.cpp
+  cpu/reduce/vectors.cpp
+  cpu/segments.cpp
+  cpu/select.cpp
+  cpu/sort/bucket.cpp
+  cpu/sort/items.cpp
+  cpu/sort/sort.cpp)
 add_library(muster::muster ALIAS muster)
 
 if(MUSTER_CUDA)
   target_sources(muster PRIVATE
+    gpu/group/by_key.cu
+    gpu/group/tally.cu
     gpu/reduce/extremes.cu
     gpu/reduce/sum.cu
     gpu/runtime/context.cpp
@@ -29,13 +42,22 @@ if(MUSTER_CUDA)
     gpu/runtime/mailbox.cpp
     gpu/runtime/memory.cpp
     gpu/runtime/scratch_block.cpp
+    gpu/runtime/staging.cpp
     gpu/runtime/stream.cpp
     gpu/runtime/trace.cpp
+    gpu/runtime/transfer.cpp
+    gpu/segment/extremes.cu
+    gpu/segment/segments.cu
+    gpu/segment/sum.cu
+    gpu/select/filter.cu
+    gpu/select/rows.cu
+    gpu/select/select.cpp
     gpu/sort/check_order.cu
     gpu/sort/cycles.cu
     gpu/sort/encode.cu
     gpu/sort/gather.cu
     gpu/sort/permute.cu
+    gpu/sort/pieces.cpp
     gpu/sort/radix_records.cu
     gpu/sort/radix_tags.cu
     gpu/sort/small.cu
@@ -43,6 +65,7 @@ if(MUSTER_CUDA)
     gpu/sort/split/finish.cu
     gpu/sort/split/merge.cu
     gpu/sort/split/partition.cu
+    gpu/sort/split/short_segments.cu
     gpu/sort/split/split.cpp
     gpu/sort/split/splitters.cu
     gpu/sort/tags.cpp)

@@ -25,7 +25,7 @@ device_storage::device_storage(range const& source, std::size_t alignment, bool 
   on_device_ = gpu_backend::available();
   if (on_device_) {
     data_ = gpu_backend::allocate(bytes_);
-    gpu_backend::copy(data_, source.data, bytes_, source.stream);
+    gpu_backend::fill(data_, source.data, bytes_, source.stream);
     return;
   }
   data_ = core::allocate_host(bytes_, std::max<std::size_t>(alignment, 256));
@@ -46,7 +46,7 @@ device_storage::~device_storage() {
 
 void device_storage::copy_to(void* host) const {
   if (on_device_) {
-    gpu_backend::copy(host, data_, bytes_, nullptr);
+    gpu_backend::fetch(host, data_, bytes_);
   } else if (bytes_ > 0) {
     std::memcpy(host, data_, bytes_);
   }

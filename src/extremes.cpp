@@ -7,17 +7,17 @@
 
 namespace muster::detail {
 
-void find_extreme(call const& call, range const& input, key const& key, extreme which, report what,
-                  result_slot const& destination) {
+void find_extremes(call const& call, range const& input, span<key const> keys, extreme which, report what,
+                   result_slot const& destination) {
   front_door door(call);
   core::array const records = door.admit_input(input);
-  core::extreme_query query{door.admit(key, records), records, which, what, door.admit(destination, records)};
-  backend const chosen = door.choose(false);
+  core::extreme_query query{door.admit(keys, records), records, which, what,
+                            door.admit(destination, records, keys.size())};
+  backend const chosen = door.choose(operation::reduction, records);
   if (chosen == backend::none) return;
-  // The CPU computes scalar keys as it goes, but must be able to look a string up again.
-  if (chosen == backend::on_gpu || key.type == scalar::text) door.evaluate_on_host(query.key);
-  if (chosen == backend::on_gpu) return gpu_backend::find_extreme(door.call(), query);
-  cpu_backend::find_extreme(query);
+  for (core::bound_key& key : query.keys) door.settle(key, chosen);
+  chosen == backend::on_gpu ? gpu_backend::find_extremes(door.call(), query)
+                            : cpu_backend::find_extremes(query);
 }
 
 }  // namespace muster::detail

@@ -1,5 +1,8 @@
 #include "front_door.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "core/formats.hpp"
 #include "core/misuse.hpp"
 #include "cpu/backend.hpp"
@@ -13,6 +16,10 @@ front_door::front_door(detail::call const& call)
     : name_(call.name), settings_(call.where.settings()), trace_(call.name) {}
 
 void front_door::refuse(std::string const& cause) const { core::refuse(call(), cause); }
+
+void front_door::report_overflow() const {
+  throw std::overflow_error(std::string(name_) + ": a sum does not fit in 64 bits");
+}
 
 core::array front_door::admit(detail::range const& range, char const* role) {
   if (range.is_counted) refuse(std::string(role) + " cannot take its count from memory");
@@ -65,11 +72,38 @@ std::byte* front_door::stand_in_address(std::size_t bytes) {
   return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-core::result_slot front_door::admit(detail::result_slot const& slot, core::array const& input) {
-  core::array const memory = first(admit(slot.memory, "the result"), 1, "the result");
+core::result_slot front_door::admit(detail::result_slot const& slot, core::array const& input,
+                                    std::size_t results) {
+  core::array const memory = first(admit(slot.memory, "the result"), results, "the result");
   if (core::common_alignment(memory.data, 0) < alignof(std::size_t)) refuse("the result is not aligned");
   require_apart(input, memory, "the input and the result");
   return {memory, slot.value_offset};
+}
+
+core::segment_list front_door::admit(detail::segmentation const& parts, core::array const& records) {
+  if (parts.is_rows) {
+    if (parts.row_length == 0 || records.count % parts.row_length != 0) {
+      refuse(std::to_string(records.count) + " elements do not make whole rows of " +
+             std::to_string(parts.row_length));
+    }
+    return {{}, core::table_of_rows(records.count / parts.row_length, parts.row_length)};
+  }
+  if (parts.offsets.count == 0)
+    refuse("the offsets are empty, but there is always one more of them than of segments");
+  core::array const offsets = admit(parts.offsets, "the offsets");
+  return {offsets,
+          {offsets.data,
+           offsets.element_size == 8,
+           0,
+           {offsets.count - 1},
+           std::min(records.count, parts.largest_offset)}};
+}
+
+core::key_list front_door::admit(span<detail::key const> keys, core::array const& records) {
+  core::key_list bound;
+  bound.reserve(keys.size());
+  for (detail::key const& key : keys) bound.push_back(admit(key, records));
+  return bound;
 }
 
 core::bound_key front_door::admit(detail::key const& key, core::array const& records) {
@@ -83,8 +117,7 @@ core::bound_key front_door::admit(detail::key const& key, core::array const& rec
   if (records.on_device && key.function.on_device == nullptr) {
     refuse(
         "the records are in device memory, but the key function can run only on the host; in a file that "
-        "nvcc "
-        "compiles, pass a __host__ __device__ lambda or muster::device_key(functor)");
+        "nvcc compiles, pass a __host__ __device__ lambda or muster::device_key(functor)");
   }
   if (key.function.on_host == nullptr) {
     if (settings_.target == processor::cpu_only || !gpu_backend::available()) {
@@ -118,14 +151,14 @@ void front_door::require_apart(core::array const& a, core::array const& b, char 
 
 void front_door::require_index_range(std::size_t count, std::size_t largest_index) const {
   if (count > 0 && count - 1 > largest_index) {
-    refuse("the order's type cannot index " + std::to_string(count) + " records; use 64-bit indices");
+    refuse("the output's type cannot count up to " + std::to_string(count - 1) + "; use 64-bit indices");
   }
 }
 
-backend front_door::choose(bool worth_transfer) {
+backend front_door::choose(operation what, core::array const& records) {
   bool const open = settings_.target == processor::either;
   bool const on_gpu = settings_.target == processor::gpu_only || any_on_device_ || any_device_function_ ||
-                      (open && worth_transfer && gpu_backend::available());
+                      (open && chooses_gpu(what, records.count, records.element_size));
   if (on_gpu) gpu_backend::require();
   if (measuring()) return on_gpu ? backend::on_gpu : backend::none;
   // Queued work may still be writing host data, which the CPU or a key function is about to read.
@@ -141,6 +174,11 @@ void front_door::evaluate_on_host(core::bound_key& key) {
   key.source = {values, key.source.count, core::size_of(key.key)};
   key.key.function = {};
   key.was_function = true;
+}
+
+void front_door::settle(core::bound_key& key, backend chosen) {
+  // Strings are looked up again when their first characters tie.
+  if (chosen == backend::on_gpu || key.key.type == core::scalar::text) evaluate_on_host(key);
 }
 
 }  // namespace muster

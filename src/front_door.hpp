@@ -6,10 +6,14 @@
 #include <string>
 #include <vector>
 
+#include <muster/choice.hpp>
 #include <muster/detail/description.hpp>
+#include <muster/segments.hpp>
+#include <muster/span.hpp>
 
 #include "core/data.hpp"
 #include "core/host_buffer.hpp"
+#include "core/segments.hpp"
 #include "gpu/backend.hpp"
 
 namespace muster {
@@ -28,7 +32,9 @@ class front_door {
   core::array admit(detail::range const& range, char const* role);
   /// Likewise for the one range whose count may lie in memory.
   core::array admit_input(detail::range const& range);
-  core::result_slot admit(detail::result_slot const& slot, core::array const& input);
+  core::result_slot admit(detail::result_slot const& slot, core::array const& input, std::size_t results = 1);
+  core::segment_list admit(detail::segmentation const& parts, core::array const& records);
+  core::key_list admit(span<detail::key const> keys, core::array const& records);
   core::bound_key admit(detail::key const& key, core::array const& records);
 
   /// The first `count` elements of an output that must have as many.
@@ -36,16 +42,18 @@ class front_door {
   void require_apart(core::array const& a, core::array const& b, char const* roles) const;
   void require_index_range(std::size_t count, std::size_t largest_index) const;
 
-  /// Call once, after everything has been admitted. `worth_transfer` decides for host data under a policy
-  /// that leaves the choice open. Host data is ready to read on return.
-  backend choose(bool worth_transfer);
+  /// Call once, after everything has been admitted. Host data is ready to read on return.
+  backend choose(operation what, core::array const& records);
 
   /// Replaces a function of host records by its values.
   void evaluate_on_host(core::bound_key& key);
+  /// The same for a reduction, unless it runs on the CPU, which computes scalar keys as it goes.
+  void settle(core::bound_key& key, backend chosen);
 
   /// The call, with its stream settled.
   [[nodiscard]] detail::call call() const { return {name_, policy{settings_}}; }
   [[noreturn]] void refuse(std::string const& cause) const;
+  [[noreturn]] void report_overflow() const;
 
  private:
   [[nodiscard]] bool measuring() const { return settings_.measured_bytes != nullptr; }

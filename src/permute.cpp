@@ -24,7 +24,7 @@ void permute(call const& call, range const& order, std::size_t largest_index, sp
     for (core::array const& earlier : admitted) door.require_apart(earlier, array, "two of the arrays");
     admitted.push_back(array);
   }
-  backend const chosen = door.choose(false);
+  backend const chosen = door.choose(operation::reduction, indices);
   if (indices.count == 0 || chosen == backend::none) return;
   bool const valid = chosen == backend::on_gpu ? gpu_backend::permute(door.call(), indices, admitted)
                                                : cpu_backend::permute(indices, admitted);

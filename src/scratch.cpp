@@ -6,8 +6,12 @@ namespace muster {
 
 std::size_t pooled_scratch_bytes() { return gpu_backend::available() ? gpu_backend::pooled_bytes() : 0; }
 
+std::size_t pinned_staging_bytes() { return gpu_backend::available() ? gpu_backend::pinned_bytes() : 0; }
+
 void trim_scratch() {
-  if (gpu_backend::available()) gpu_backend::trim_pool();
+  if (!gpu_backend::available()) return;
+  gpu_backend::trim_pool();
+  gpu_backend::release_pinned();
 }
 
 }  // namespace muster

@@ -1,21 +1,32 @@
 #include <muster/sort.hpp>
 
-#include "choice.hpp"
+#include <muster/errors.hpp>
+
 #include "cpu/backend.hpp"
 #include "front_door.hpp"
 #include "gpu/backend.hpp"
+#include "oversized.hpp"
 
 namespace muster::detail {
 namespace {
 
 /// Admits the keys, chooses the back end, and leaves no key that is a function of host records.
 backend prepare(front_door& door, core::array const& records, span<key const> keys, core::key_list& bound) {
-  bound.reserve(keys.size());
-  for (std::size_t i = 0; i < keys.size(); ++i) bound.push_back(door.admit(keys.data()[i], records));
-  backend const chosen = door.choose(sort_pays_for_transfer(records.count, records.element_size));
+  bound = door.admit(keys, records);
+  backend const chosen = door.choose(operation::sort, records);
   if (records.count == 0 || chosen == backend::none) return backend::none;
   for (core::bound_key& key : bound) door.evaluate_on_host(key);
   return chosen;
+}
+
+/// A sort that finds no room has changed nothing, so it can be tried again in pieces.
+template <class Whole, class InPieces>
+void whole_or_in_pieces(Whole whole, InPieces in_pieces) {
+  try {
+    whole();
+  } catch (out_of_memory const&) {
+    if (!in_pieces()) throw;
+  }
 }
 
 }  // namespace
@@ -31,7 +42,9 @@ void sort(call const& call, range const& input, range const& output, span<key co
   core::key_list bound;
   switch (prepare(door, records, keys, bound)) {
     case backend::on_cpu: return cpu_backend::sort(records, sorted, bound);
-    case backend::on_gpu: return gpu_backend::sort(door.call(), records, sorted, bound);
+    case backend::on_gpu:
+      return whole_or_in_pieces([&] { gpu_backend::sort(door.call(), records, sorted, bound); },
+                                [&] { return sort_oversized(door.call(), records, sorted, bound); });
     case backend::none: return;
   }
 }
@@ -46,7 +59,9 @@ void argsort(call const& call, range const& input, range const& order, std::size
   core::key_list bound;
   switch (prepare(door, records, keys, bound)) {
     case backend::on_cpu: return cpu_backend::argsort(indices, bound);
-    case backend::on_gpu: return gpu_backend::argsort(door.call(), indices, bound);
+    case backend::on_gpu:
+      return whole_or_in_pieces([&] { gpu_backend::argsort(door.call(), indices, bound); },
+                                [&] { return argsort_oversized(door.call(), indices, bound); });
     case backend::none: return;
   }
 }

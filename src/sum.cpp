@@ -13,23 +13,10 @@
 namespace muster::detail {
 namespace {
 
-using any_sum = std::array<std::int64_t, sum_words<double>>;
-
 /// Calls `visit(Total{})` for the type that values of `type` sum to.
 template <class Visit>
 auto with_total(scalar type, Visit visit) {
   return core::with_format(type, [&](auto format) { return visit(typename decltype(format)::total{}); });
-}
-
-/// The words of the exact sum, on the host, which rounds faster than one thread of a GPU.
-any_sum sum_on(backend chosen, front_door& door, core::bound_key key) {
-  any_sum words{};
-  if (chosen == backend::on_cpu) cpu_backend::add_range(key, words.data());
-  if (chosen == backend::on_gpu) {
-    door.evaluate_on_host(key);
-    gpu_backend::sum_words(door.call(), key, words.data());
-  }
-  return words;
 }
 
 }  // namespace
@@ -44,8 +31,16 @@ void add_sum(scalar type, std::int64_t const* other, std::int64_t* words) noexce
 
 void add_range(call const& call, range const& input, key const& key, std::int64_t* words) {
   front_door door(call);
-  core::bound_key const bound = door.admit(key, door.admit_input(input));
-  add_sum(key.type, sum_on(door.choose(false), door, bound).data(), words);
+  core::array const records = door.admit_input(input);
+  core::bound_key bound = door.admit(key, records);
+  backend const chosen = door.choose(operation::reduction, records);
+  if (chosen == backend::none) return;
+  door.settle(bound, chosen);
+  // The words come to the host, which rounds faster than one thread of a GPU.
+  core::any_sum added{};
+  chosen == backend::on_gpu ? gpu_backend::sum_words(door.call(), bound, added.data())
+                            : cpu_backend::sum_words(bound, added);
+  add_sum(key.type, added.data(), words);
 }
 
 void round_sum(scalar type, std::int64_t const* words, void* total) {
@@ -60,23 +55,16 @@ void round_sum(scalar type, std::int64_t const* words, void* total) {
   });
 }
 
-void sum_into(call const& call, range const& input, key const& key, result_slot const& destination) {
+void write_sums(call const& call, range const& input, span<key const> keys, result_slot const& destination) {
   front_door door(call);
   core::array const records = door.admit_input(input);
-  core::bound_key bound = door.admit(key, records);
-  core::array const slot = door.admit(destination, records).memory;
-  backend const chosen = door.choose(false);
+  core::key_list bound = door.admit(keys, records);
+  core::result_slot const slots = door.admit(destination, records, keys.size());
+  backend const chosen = door.choose(operation::reduction, records);
   if (chosen == backend::none) return;
-  if (chosen == backend::on_gpu) {
-    door.evaluate_on_host(bound);
-    return gpu_backend::sum_result(door.call(), bound, slot);
-  }
-  any_sum words = sum_on(chosen, door, bound);
-  with_total(key.type, [&](auto total) {
-    std::uint64_t bits = 0;
-    status const outcome = core::fixed_point<decltype(total)>(words.data()).finish(bits);
-    core::sum_result<decltype(total)>(records.count, outcome, bits).write_to(slot.data, slot.element_size);
-  });
+  for (core::bound_key& key : bound) door.settle(key, chosen);
+  chosen == backend::on_gpu ? gpu_backend::write_sums(door.call(), bound, slots)
+                            : cpu_backend::write_sums(bound, slots);
 }
 
 }  // namespace muster::detail

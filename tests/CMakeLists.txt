@@ -17,17 +17,24 @@ target_compile_options(muster_test_support PUBLIC
   $<$<CXX_COMPILER_ID:GNU>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-Wno-packed-not-aligned>)
 
 add_executable(muster_tests
+  by_key_test.cpp
   counted_test.cpp
   device_array_test.cpp
   extremes_test.cpp
+  host_data_test.cpp
   keys_test.cpp
   permute_test.cpp
   scratch_test.cpp
+  segmented_sort_test.cpp
+  segmented_test.cpp
+  several_keys_test.cpp
   sort_test.cpp
   strategy_test.cpp
-  sum_test.cpp)
+  sum_test.cpp
+  top_k_test.cpp)
 target_include_directories(muster_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(muster_tests PRIVATE muster_test_support)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(muster_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
 # The tests are many templates around little work: optimising them further costs more than it saves.
 target_compile_options(muster_tests PRIVATE $<$<CONFIG:Release>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O1,-O1>>)
 muster_set_warnings(muster_tests)
@@ -50,10 +57,10 @@ endif()
 
 gtest_discover_tests(muster_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
 
-# The sorts again, as a GPU with the least shared memory runs them, and with many buckets overfull.
-foreach(limit SHARED_BYTES=65536 BUCKET_CAPACITY=512)
-  add_test(NAME gpu_sorts_with.${limit} COMMAND muster_tests --gtest_filter=sorting*gpu_device_data:*key*gpu_device_data:counted*gpu_graph)
-  set_tests_properties(gpu_sorts_with.${limit} PROPERTIES
+# Again, as a GPU with the least shared memory runs them, with many buckets overfull, and with thresholds that miss.
+foreach(limit SHARED_BYTES=65536 BUCKET_CAPACITY=512 SAFETY=0)
+  add_test(NAME gpu_tests_with.${limit} COMMAND muster_tests --gtest_filter=*gpu_device_data:counted*gpu_graph)
+  set_tests_properties(gpu_tests_with.${limit} PROPERTIES
     ENVIRONMENT MUSTER_TEST_${limit} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endforeach()
 

@@ -51,6 +51,41 @@ class key_functions : public each_way {
     big_sum expected;
     for (Value const value : values) expected.add(static_cast<double>(number(value)));
     EXPECT_EQ(static_cast<double>(sum(where(), input, key)), expected.to_double());
+    EXPECT_EQ(static_cast<double>(sums(where(), input, key, key)[1]), expected.to_double());
+    check_as_one_segment(particles, key, values, expected.to_double());
+  }
+
+  template <class Key, class Value>
+  void check_as_one_segment(std::vector<particle> const& particles, Key key, std::vector<Value> const& values,
+                            double total) {
+    auto const input = place(particles);
+    auto const sorted = place(particles);
+    auto const best = place(std::vector<particle>(1));
+    auto const highest = place(std::vector<Value>(1));
+    auto const summed = place(std::vector<sum_t<Value>>(1));
+    run([&](policy const& how) {
+      rows const whole(particles.size());
+      segmented_sort_by(how, sorted, whole, key);
+      segmented_max(how, input, whole, highest, key);
+      segmented_sum(how, input, whole, summed, key);
+      top_k(how, input, best, key);
+    });
+    std::vector<std::uint32_t> const order = stable_order(values);
+    EXPECT_TRUE(same_bytes(sorted.to_vector(), in_order(particles, order)));
+    EXPECT_EQ(bits_of(highest.to_vector()[0]), bits_of(values[extreme_index(values).value()]));
+    EXPECT_EQ(static_cast<double>(summed.to_vector()[0]), total);
+    EXPECT_EQ(best.to_vector()[0].y, particles[extreme_index(values).value()].y);
+
+    auto const keys = place(values);
+    auto const maxima = place(values);
+    std::size_t const groups = max_by_key(where(), input, keys, maxima, key, key);
+    std::vector<Value> distinct = in_order(values, order);
+    distinct.erase(
+        std::unique(distinct.begin(), distinct.end(), [](Value a, Value b) { return !precedes(a, b); }),
+        distinct.end());
+    ASSERT_EQ(groups, distinct.size());
+    EXPECT_TRUE(same_bytes(keys.to_vector().data(), distinct.data(), groups, sizeof(Value)));
+    EXPECT_TRUE(same_bytes(maxima.to_vector().data(), distinct.data(), groups, sizeof(Value)));
   }
 
   void check_lambdas(std::size_t count, int width) {

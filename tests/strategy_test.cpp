@@ -1,9 +1,12 @@
 // The library's choices, which are pure functions and need no GPU.
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "choice.hpp"
 #include "core/misuse.hpp"
 #include "gpu/reduce/plan.hpp"
+#include "gpu/select/plan.hpp"
 #include "gpu/sort/strategy.hpp"
 #include "support/each_way.hpp"
 
@@ -49,7 +52,7 @@ TEST(strategies, sorts_follow_count_key_and_record) {
 TEST(strategies, split_plans_stay_within_a_blocks_means) {
   for (std::size_t const shared : {small_shared, large_shared}) {
     for (std::size_t count = 1; count <= most_for_32_bits; count += count / 9 + 1) {
-      split_plan const plan = plan_split(count, 12, 8, 132, shared);
+      split_plan const plan = plan_split({count}, 12, 8, 132, shared);
       ASSERT_LE(plan.levels[0].buckets, most_buckets) << count;
       ASSERT_LE(plan.levels.at(plan.level_count - 1).bucket_size, plan.capacity * 2 / 5) << count;
       ASSERT_LE(partition_bytes(plan.tile, 12), shared);
@@ -58,9 +61,47 @@ TEST(strategies, split_plans_stay_within_a_blocks_means) {
   }
 }
 
+TEST(strategies, selections_follow_rows_length_and_k) {
+  auto const choose = [](std::size_t rows, std::size_t length, std::size_t k, std::size_t words = 1) {
+    return choose_selection({rows, length, k, words}, 132, 4096);
+  };
+  EXPECT_EQ(choose(1, 1 << 24, 100), select_strategy::filter);
+  EXPECT_EQ(choose(4, 1 << 24, 100), select_strategy::filter);
+  EXPECT_EQ(choose(1, 1 << 24, 1 << 24), select_strategy::sort_all);
+  EXPECT_EQ(choose(1, 1 << 24, 100, 2), select_strategy::sort_all);
+  EXPECT_EQ(choose(1024, 50'000, 50), select_strategy::block_per_row);
+  EXPECT_EQ(choose(1'000'000, 64, 8), select_strategy::warp_per_row);
+}
+
+/// The chance of `fewest` to `most` successes, summed term by term.
+double binomial_chance(unsigned fewest, unsigned most, double chance) {
+  double total = 0;
+  for (unsigned k = fewest; k <= most; ++k) {
+    double const ways =
+        std::lgamma(sample_groups + 1.0) - std::lgamma(k + 1.0) - std::lgamma(sample_groups - k + 1.0);
+    total += std::exp(ways + k * std::log(chance) + (sample_groups - k) * std::log1p(-chance));
+  }
+  return total;
+}
+
+TEST(strategies, a_threshold_misses_once_in_a_billion) {
+  for (std::size_t count = 50'000; count < std::size_t{1} << 34U; count *= 7) {
+    for (std::size_t k = 1; k < count / 3 * 2; k += 2 * k + 1) {
+      filter_plan const plan = plan_filter(count, k, 21);
+      auto const group_reaches = [&](std::size_t best) {
+        return 1 - std::pow(1 - static_cast<double>(best) / static_cast<double>(count), plan.group_size);
+      };
+      ASSERT_LT(binomial_chance(plan.rank, sample_groups, group_reaches(k)), 1e-9) << k << " of " << count;
+      ASSERT_LT(binomial_chance(0, plan.rank - 1, group_reaches(plan.capacity)), 1e-9)
+          << k << " of " << count;
+      ASSERT_LT(plan.capacity, k + count / 8);
+    }
+  }
+}
+
 TEST(strategies, small_host_sorts_stay_on_the_cpu) {
-  EXPECT_FALSE(sort_pays_for_transfer(1000, 16));
-  EXPECT_TRUE(sort_pays_for_transfer(1 << 22, 16));
+  EXPECT_FALSE(pays_for_transfer(operation::sort, 1000, 16, 16));
+  EXPECT_TRUE(pays_for_transfer(operation::sort, 1 << 22, 16, 16));
 }
 
 TEST(strategies, a_mismatch_of_gpus_names_both) {

@@ -32,13 +32,9 @@ namespace detail {
 enum class extreme : std::uint8_t { min, max, both };
 enum class report : std::uint8_t { key, record };
 
-MUSTER_API void find_extreme(call const& call, range const& input, key const& key, extreme which, report what,
-                             result_slot const& destination);
-
-/// C arrays cannot be returned, so they come back as `std::array`.
-template <class T>
-using returnable_t =
-    std::conditional_t<std::is_array_v<T>, std::array<std::remove_extent_t<T>, std::extent_v<T>>, T>;
+/// Writes a result for each key.
+MUSTER_API void find_extremes(call const& call, range const& input, span<key const> keys, extreme which,
+                              report what, result_slot const& destination);
 
 inline namespace MUSTER_DIALECT {
 
@@ -49,14 +45,13 @@ struct extreme_call {
   using one = returnable_t<std::conditional_t<What == report::key, typename traits::value, record>>;
   using value = std::conditional_t<Which == extreme::both, min_max<one>, one>;
 
-  static_assert(
-      !array_traits<typename traits::value>::is_array || is_text<typename traits::value>,
-      "muster: the extreme of an array of numbers would pass for a bounding box, so name one element.");
+  static_assert(require_extreme<typename traits::value>());
 
   template <class Destination>
   static void into(call const& call, Range const& input, Destination& destination, Key const& key) {
-    find_extreme(call, describe_input(input), traits::describe(key), Which, What,
-                 describe_result<value>(destination));
+    detail::key const described = traits::describe(key);
+    find_extremes(call, describe_input(input), {&described, 1}, Which, What,
+                  describe_result<value>(destination));
   }
 
   static std::optional<indexed<value>> with_index(call const& call, Range const& input, Key const& key) {

@@ -2,6 +2,8 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include <muster/by_key.hpp>
+#include <muster/choice.hpp>
 #include <muster/device.hpp>
 #include <muster/device_array.hpp>
 #include <muster/errors.hpp>
@@ -13,7 +15,11 @@
 #include <muster/record.hpp>
 #include <muster/result.hpp>
 #include <muster/scratch.hpp>
+#include <muster/segmented.hpp>
+#include <muster/segments.hpp>
+#include <muster/several_keys.hpp>
 #include <muster/sort.hpp>
 #include <muster/span.hpp>
 #include <muster/sum.hpp>
+#include <muster/top_k.hpp>
 // IWYU pragma: end_exports

@@ -41,8 +41,8 @@ class workspace {
 };
 
 /// The size of a workspace that serves every call which `calls(policy)` makes with the policy it is handed,
-/// and the same calls on fewer elements. Those calls are measured, not run: they touch no data, and a span
-/// with a null pointer may stand for a device array that does not exist yet.
+/// and the same whole-array sorts, sums and extremes on fewer elements. Those calls are measured, not run:
+/// they touch no data, and a span with a null pointer may stand for a device array that does not exist yet.
 template <class Calls>
 [[nodiscard]] std::size_t scratch_bytes(Calls&& calls) {
   std::size_t bytes = 0;
@@ -55,8 +55,11 @@ template <class Calls>
 /// The bytes that the current GPU's default pool holds, in use or kept for the next call.
 [[nodiscard]] MUSTER_API std::size_t pooled_scratch_bytes();
 
-/// Hands the default pool's unused memory back to the driver. Scratch counts as unused once the host has
-/// waited for the stream that used it.
+/// The pinned host memory that is kept for transfers: 32 MB at most.
+[[nodiscard]] MUSTER_API std::size_t pinned_staging_bytes();
+
+/// Hands that, and the default pool's unused memory, back to the driver. Scratch counts as unused once the
+/// host has waited for the stream that used it.
 MUSTER_API void trim_scratch();
 
 }  // namespace muster

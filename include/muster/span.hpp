@@ -31,6 +31,8 @@ class span {
   [[nodiscard]] constexpr T* data() const noexcept { return data_; }
   [[nodiscard]] constexpr std::size_t size() const noexcept { return count_; }
   [[nodiscard]] constexpr bool empty() const noexcept { return count_ == 0; }
+  [[nodiscard]] constexpr T* begin() const noexcept { return data_; }
+  [[nodiscard]] constexpr T* end() const noexcept { return data_ + count_; }
 
   /// The first `*count` elements, as the input of a sort, a sum or an extreme. An earlier kernel may write
   /// the count. One above `size()` means `size()`, and one below zero means none.

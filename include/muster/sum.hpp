@@ -11,8 +11,9 @@
 namespace muster {
 namespace detail {
 
-MUSTER_API void sum_into(call const& call, range const& input, key const& key,
-                         result_slot const& destination);
+/// Writes a result for each key.
+MUSTER_API void write_sums(call const& call, range const& input, span<key const> keys,
+                           result_slot const& destination);
 
 }  // namespace detail
 
@@ -32,8 +33,9 @@ MUSTER_POLICY_IS_OPTIONAL(sum)
 template <class Range, class Destination, class Key = detail::whole_element>
 void sum_into(policy const& where, Range const& input, Destination&& destination, Key key = {}) {
   using summand = detail::summand<Range, Key>;
-  detail::sum_into({"muster::sum_into", where}, detail::describe_input(input), summand::traits::describe(key),
-                   detail::describe_result<sum_t<typename summand::type>>(destination));
+  detail::key const described = summand::traits::describe(key);
+  detail::write_sums({"muster::sum_into", where}, detail::describe_input(input), {&described, 1},
+                     detail::describe_result<sum_t<typename summand::type>>(destination));
 }
 MUSTER_POLICY_IS_OPTIONAL(sum_into)
 

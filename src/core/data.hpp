@@ -1,12 +1,14 @@
 // What the front door hands to a back end: checked ranges whose place in memory is known.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
 #include <muster/detail/description.hpp>
 
 #include "core/portable.hpp"
+#include "core/result_image.hpp"
 
 namespace muster::core {
 
@@ -45,10 +47,35 @@ struct bound_key {
 
 using key_list = std::vector<bound_key>;
 
-/// Room for one `muster::result`.
+inline bool are_members(key_list const& keys) {
+  return std::none_of(keys.begin(), keys.end(), [](bound_key const& key) { return key.is_computed(); });
+}
+
+/// `key`, as the member at `offset` of other records.
+inline bound_key as_member(bound_key const& key, array const& records, std::size_t offset) {
+  bound_key member{key.key, records};
+  member.key.function = {};
+  member.key.offset = offset;
+  return member;
+}
+
+/// The values of member keys in a copy of their records.
+inline std::vector<column> columns_in(std::byte const* records, key_list const& keys) {
+  std::vector<column> columns;
+  columns.reserve(keys.size());
+  for (bound_key const& key : keys) columns.push_back({records + key.key.offset, key.source.element_size});
+  return columns;
+}
+
+/// Room for a `muster::result` for each key.
 struct result_slot {
   array memory;
   std::size_t value_offset = 0;
+
+  /// For host memory.
+  void write(std::size_t place, result_image const& image) const {
+    image.write_to(memory.data + place * memory.element_size, memory.element_size);
+  }
 };
 
 }  // namespace muster::core

@@ -23,8 +23,9 @@ struct encoding {
 
   [[nodiscard]] MUSTER_PORTABLE Code operator()(Code bits) const {
     Code const magnitude = bits & magnitude_mask;
-    Code const ascending = (bits & float_sign) != 0 ? float_sign - magnitude : float_sign + magnitude;
-    return magnitude > largest ? nan_code : ascending ^ flip;
+    auto const ascending =
+        static_cast<Code>((bits & float_sign) != 0 ? float_sign - magnitude : float_sign + magnitude);
+    return magnitude > largest ? nan_code : static_cast<Code>(ascending ^ flip);
   }
 
   /// Encodes several keys in place. Integers, for which the above comes down to one operation, skip the rest.

@@ -16,7 +16,7 @@ using detail::extreme;
 using detail::report;
 
 struct extreme_query {
-  bound_key key;
+  key_list keys;
   array records;
   extreme which;
   report what;
@@ -25,7 +25,7 @@ struct extreme_query {
   /// One search, or two: the minimum, then the maximum.
   [[nodiscard]] int searches() const { return which == extreme::both ? 2 : 1; }
   [[nodiscard]] bool seeks_minimum(int search) const { return which != extreme::max && search == 0; }
-  [[nodiscard]] std::size_t value_size() const {
+  [[nodiscard]] std::size_t value_size(bound_key const& key) const {
     return what == report::key ? size_of(key.key) : records.element_size;
   }
 };
@@ -97,11 +97,22 @@ MUSTER_PORTABLE Candidate winner(Ranking const& ranking, Candidate const& a, Can
   return (a.index < b.index ? outranks(ranking, b, a) : !outranks(ranking, a, b)) ? b : a;
 }
 
-/// The result of a query, less its winners.
-inline result_image blank_result(extreme_query const& query) {
-  std::size_t const count = query.records.count;
-  return {no_index, count, count == 0 ? status::empty : status::ok, query.destination.value_offset,
-          query.value_size()};
+/// The same where either may be no candidate at all, which has `no_index`.
+template <class Ranking, class Candidate>
+MUSTER_PORTABLE Candidate winner_of_any(Ranking const& ranking, Candidate const& a, Candidate const& b) {
+  if (a.index == no_index || b.index == no_index) return a.index == no_index ? b : a;
+  return winner(ranking, a, b);
+}
+
+/// One key's result, given where its one or two winners are, unless `count` is zero. `value_at(search)`
+/// points at a winner's value.
+template <class ValueAt>
+MUSTER_PORTABLE result_image extreme_result(std::size_t count, int searches, std::size_t first_winner,
+                                            std::size_t value_offset, std::size_t value_size,
+                                            ValueAt value_at) {
+  if (count == 0) return {no_index, 0, status::empty, value_offset, value_size};
+  return {searches == 1 ? first_winner : no_index, count, status::ok, value_offset, value_size, value_at(0),
+          searches == 2 ? value_at(1) : nullptr};
 }
 
 }  // namespace muster::core

@@ -2,6 +2,7 @@
 // of floats is a sum of integers: exact, and independent of order. Only the last step rounds.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -68,6 +69,24 @@ class nonfinite_watch {
   bits highest_unsigned_ = 0;
 };
 
+/// The bits of the float nearest to `leading`, whose top bit is set, scaled so that it has `dropped` more
+/// bits of the format's units than the format has precision. The last bit of `leading` also stands for any
+/// that follow.
+template <class Format>
+MUSTER_PORTABLE std::uint64_t round_leading(std::uint64_t leading, int dropped) {
+  constexpr int spare = 64 - Format::precision;
+  if (dropped <= 0) return leading >> (spare - dropped);  // small enough to be its own bit pattern
+  // The implicit bit lands in the exponent field, and so does a carry out of the significand.
+  std::uint64_t const truncated =
+      (static_cast<std::uint64_t>(dropped) << (Format::precision - 1)) + (leading >> spare);
+  bool const up = (leading & low_mask(spare)) + (truncated & 1U) > std::uint64_t{1} << (spare - 1);
+  std::uint64_t const rounded = truncated + (up ? 1 : 0);
+  return rounded < Format::infinity ? rounded : Format::infinity;
+}
+
+/// Has room for the words of any sum.
+using any_sum = std::array<std::int64_t, detail::sum_words<double>>;
+
 /// A view of the words of an `exact_sum`: two flags, then signed base-2^32 digits, least significant first.
 /// Each digit has 31 spare bits, so carries can wait, and sums merge by adding word to word.
 template <class Total>
@@ -93,7 +112,7 @@ class fixed_point {
   MUSTER_PORTABLE explicit fixed_point(std::int64_t* words) : words_(words) {}
 
   /// Adds `value * 2^position`.
-  void add(std::int64_t value, unsigned position) {
+  MUSTER_PORTABLE void add(std::int64_t value, unsigned position) {
     bool crowded = false;
     for (int word = word_at(position); word < word_at(position) + 3; ++word) {
       words_[word] += part_in(word, value, position);
@@ -103,19 +122,19 @@ class fixed_point {
   }
 
   template <class Format>
-  void add(nonfinite_watch<Format> const& watch) {
+  MUSTER_PORTABLE void add(nonfinite_watch<Format> const& watch) {
     if (watch.positive()) words_[positive_flag] = 1;
     if (watch.negative()) words_[negative_flag] = 1;
   }
 
-  void merge(std::int64_t const* other) {
+  MUSTER_PORTABLE void merge(std::int64_t const* other) {
     for (int word = 0; word < word_count; ++word) words_[word] += other[word];
     words_[positive_flag] = words_[positive_flag] != 0 ? 1 : 0;
     words_[negative_flag] = words_[negative_flag] != 0 ? 1 : 0;
     carry();
   }
 
-  /// Writes the bits of the total to `bits`, and spoils the words.
+  /// Writes the bits of the total to `bits`, which are zero on overflow, and spoils the words.
   MUSTER_PORTABLE status finish(std::uint64_t& bits) {
     carry();
     if constexpr (std::is_integral_v<Total>) {
@@ -177,20 +196,10 @@ class fixed_point {
       if (digit(index) != 0) top = index, bottom = bottom < index ? bottom : index;
     }
     int const top_width = bit_width(digit(top));
-    int const dropped = 32 * top + top_width - format::precision;
-    if (dropped <= 0) return digits_from(0);  // small enough to be its own bit pattern
-
-    // The leading 64 bits, of which the last also stands for all that follow.
+    if (top_width == 0) return 0;
     std::uint64_t leading = digits_from(top - 1) << (32 - top_width) | digit(top - 2) >> top_width;
     if ((digit(top - 2) & low_mask(top_width)) != 0 || bottom < top - 2) leading |= 1U;
-
-    // The implicit bit lands in the exponent field, and so does a carry out of the significand.
-    constexpr int spare = 64 - format::precision;
-    std::uint64_t const truncated =
-        (static_cast<std::uint64_t>(dropped) << (format::precision - 1)) + (leading >> spare);
-    bool const up = (leading & low_mask(spare)) + (truncated & 1U) > std::uint64_t{1} << (spare - 1);
-    std::uint64_t const rounded = truncated + (up ? 1 : 0);
-    return rounded < format::infinity ? rounded : format::infinity;
+    return round_leading<format>(leading, 32 * top + top_width - format::precision);
   }
 
   std::int64_t* words_;
@@ -213,12 +222,41 @@ struct integer_sum {
   }
 };
 
+/// Adds each of up to 2^31 values that `for_each(visit)` yields straight to the total. Needs no set-up.
+template <class Format, class ForEach>
+MUSTER_PORTABLE void add_directly(ForEach for_each, fixed_point<typename Format::total> total) {
+  if constexpr (Format::is_float) {
+    nonfinite_watch<Format> watch;
+    for_each([&](typename Format::bits value) {
+      split_float<Format> const split(value);
+      watch.see(value);
+      total.add(split.significand, split.position);
+    });
+    total.add(watch);
+  } else {
+    integer_sum<Format> sum;
+    for_each([&](typename Format::bits value) { sum.add(value); });
+    total.add(sum.low, 0);
+    total.add(sum.high, 32);
+  }
+}
+
+/// Finishes a sum into a range of them. False if it does not fit.
+template <class Total>
+MUSTER_PORTABLE bool store_sum(fixed_point<Total> total, std::byte* output, std::size_t place) {
+  using word = std::conditional_t<sizeof(Total) == 8, std::uint64_t, std::uint32_t>;
+  std::uint64_t bits = 0;
+  bool const fits = total.finish(bits) == status::ok;
+  if constexpr (std::is_integral_v<Total>) bits = fits ? bits : static_cast<word>(no_sum<Total>);
+  store_aligned(output + place * sizeof(word), static_cast<word>(bits));
+  return fits;
+}
+
 /// The result of a sum, whose bits `finish` has written to `total`.
 template <class Total>
-MUSTER_PORTABLE result_image sum_result(std::size_t count, status outcome, std::uint64_t const& total) {
-  return {no_index,      count,
-          outcome,       offsetof(result<Total>, value),
-          sizeof(Total), reinterpret_cast<std::byte const*>(&total)};
+MUSTER_PORTABLE result_image sum_result(std::size_t count, status outcome, std::size_t value_offset,
+                                        std::uint64_t const& total) {
+  return {no_index, count, outcome, value_offset, sizeof(Total), reinterpret_cast<std::byte const*>(&total)};
 }
 
 }  // namespace muster::core

@@ -42,6 +42,15 @@ void append(std::vector<key_word>& words, key_field field) {
 
 }  // namespace
 
+key_word word_of_codes(column codes, std::size_t code_size, int bits) {
+  detail::key key;
+  key.type = code_size == 8   ? scalar::uint64
+             : code_size == 4 ? scalar::uint32
+             : code_size == 2 ? scalar::uint16
+                              : scalar::uint8;
+  return {1, bits, {scalar_field(key, codes, 0)}};
+}
+
 std::vector<key_word> pack_keys(key_list const& keys, std::vector<column> const& columns) {
   std::vector<key_word> words(1);
   for (std::size_t i = keys.size(); i-- > 0;) {

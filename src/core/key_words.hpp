@@ -55,16 +55,9 @@ struct key_field {
         return load_aligned<std::uint32_t>(at) | std::uint64_t{load_aligned<std::uint32_t>(at + 4)} << 32U;
       });
     }
-    add([this](std::byte const* at) { return read_bytes(at); });
-  }
-
- private:
-  [[nodiscard]] MUSTER_PORTABLE std::uint64_t read_bytes(std::byte const* bytes) const {
-    if (how == access::text) return text_bits(bytes, text_offset, size);
-    std::uint64_t value = 0;
-    MUSTER_NO_UNROLL
-    for (unsigned i = 0; i < size; ++i) value |= static_cast<std::uint64_t>(bytes[i]) << (8 * i);
-    return value;
+    add([this](std::byte const* at) {
+      return how == access::text ? text_bits(at, text_offset, size) : load_bytes(at, size);
+    });
   }
 };
 
@@ -75,10 +68,24 @@ struct key_word {
   int bits = 0;
   key_field fields[most_fields];  // least significant first
 
+  /// Prepares for `read_moved`, given the first record, and the alignment of all wherever they will be.
+  void set_offsets(std::byte const* first_record, std::size_t alignment) {
+    for (int i = 0; i < field_count; ++i) {
+      fields[i].offset = static_cast<std::uint32_t>(fields[i].values.first - first_record);
+      fields[i].set_alignment(common_alignment(nullptr, alignment | fields[i].offset));
+    }
+  }
+
   /// The words of the records at `index`, from the fields' own columns.
   template <class Index, class Word, int Count>
   MUSTER_PORTABLE void read(Index const (&index)[Count], Word (&words)[Count]) const {
     read_at([&](key_field const& field, int k) { return field.values.at(index[k]); }, words);
+  }
+
+  [[nodiscard]] MUSTER_PORTABLE std::uint64_t at(std::size_t index) const {
+    std::uint64_t word[1];
+    read({index}, word);
+    return word[0];
   }
 
   /// The same from records that have moved, `record(k)` being the address of the k-th.
@@ -97,6 +104,9 @@ struct key_word {
       fields[i].add_to([&](int k) { return address(fields[i], k); }, words);
   }
 };
+
+/// The word of an array of unsigned integers, of which `bits` bits are in use.
+key_word word_of_codes(column codes, std::size_t code_size, int bits);
 
 /// The words of `keys`, least significant first. `columns[i]` holds the values of `keys[i]`. There is always
 /// at least one word.

@@ -5,9 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "core/data.hpp"
 #include "core/formats.hpp"
+#include "core/key_words.hpp"
 
 namespace muster::cpu_backend {
 
@@ -20,21 +22,65 @@ inline void evaluate_into(core::bound_key const& key, std::size_t begin, std::si
   function.on_host(function.state, key.source.data + begin * key.source.element_size, end - begin, values);
 }
 
-/// Calls `visit(bits, index)` for each scalar key in `[begin, end)`. A key function's values pass through a
-/// buffer that stays in the first-level cache.
+/// Of keys that are not functions.
+std::vector<core::key_word> words_of(core::key_list const& keys);
+
+/// Scalar keys that lie side by side, as vector instructions want them.
+template <class Bits>
+struct batch {
+  static constexpr std::size_t most = 8192 / sizeof(Bits);
+
+  std::byte const* bytes;
+  std::size_t count;
+
+  [[nodiscard]] Bits operator[](std::size_t i) const {
+    return core::load_unaligned<Bits>(bytes + i * sizeof(Bits));
+  }
+};
+
+/// Calls `visit(batch, first)` over `[begin, end)`. A member or a function's values pass through a buffer
+/// that stays in the first-level cache.
 template <class Bits, class Visit>
-void for_each_key(core::bound_key const& key, std::size_t begin, std::size_t end, Visit visit) {
-  if (!key.is_function()) {
-    core::column const values = member_column(key);
-    for (std::size_t i = begin; i < end; ++i) visit(core::load_unaligned<Bits>(values.at(i)), i);
-    return;
-  }
-  std::array<Bits, 1024> buffer;
+void for_each_batch(core::bound_key const& key, std::size_t begin, std::size_t end, Visit visit) {
+  core::column const values = member_column(key);
+  std::array<Bits, batch<Bits>::most> buffer;
   for (std::size_t first = begin; first < end; first += buffer.size()) {
-    std::size_t const count = std::min(buffer.size(), end - first);
-    evaluate_into(key, first, first + count, buffer.data());
-    for (std::size_t i = 0; i < count; ++i) visit(buffer[i], first + i);
+    batch<Bits> part{reinterpret_cast<std::byte const*>(buffer.data()), std::min(buffer.size(), end - first)};
+    if (key.is_function()) {
+      evaluate_into(key, first, first + part.count, buffer.data());
+    } else if (values.stride == sizeof(Bits)) {
+      part.bytes = values.at(first);
+    } else {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < part.count; ++i)
+        buffer[i] = core::load_unaligned<Bits>(values.at(first + i));
+    }
+    visit(part, first);
   }
+}
+
+/// Calls `visit(codes, first, count)` over `[begin, end)`, with the words of a few records at a time.
+/// `address(field, i)` is where a field of the i-th lies. Places past `count` repeat the last.
+template <class Address, class Visit>
+void for_each_code(core::key_word const& word, std::size_t begin, std::size_t end, Address address,
+                   Visit visit) {
+  constexpr std::size_t width = 16;
+  std::uint64_t codes[width];
+  for (std::size_t first = begin; first < end; first += width) {
+    if (first + width <= end) {
+      word.read_at([&](core::key_field const& field, int k) { return address(field, first + k); }, codes);
+    } else {
+      word.read_at(
+          [&](core::key_field const& field, int k) { return address(field, std::min(first + k, end - 1)); },
+          codes);
+    }
+    visit(codes, first, std::min(width, end - first));
+  }
+}
+
+/// For `for_each_code`, of records that have not moved.
+inline std::byte const* in_column(core::key_field const& field, std::size_t index) {
+  return field.values.at(index);
 }
 
 }  // namespace muster::cpu_backend

@@ -3,46 +3,63 @@
 
 #include <cstddef>
 #include <cstring>
-#include <type_traits>
 
 #include "core/data.hpp"
-#include "cpu/parallel.hpp"
+#include "core/measures.hpp"
+#include "core/parallel.hpp"
 
 namespace muster::cpu_backend {
 
-/// Calls `visit(size)`, with a compile-time constant for the common small sizes, so that a copy is a few
-/// moves.
+/// Calls `visit(copy)`, where `copy(to, from)` moves one record in a few instructions: two pieces that may
+/// overlap cover any size up to twice their own.
 template <class Visit>
-void with_size(std::size_t size, Visit visit) {
-  switch (size) {
-    case 4: return visit(std::integral_constant<std::size_t, 4>{});
-    case 8: return visit(std::integral_constant<std::size_t, 8>{});
-    case 12: return visit(std::integral_constant<std::size_t, 12>{});
-    case 16: return visit(std::integral_constant<std::size_t, 16>{});
-    case 32: return visit(std::integral_constant<std::size_t, 32>{});
-    default: return visit(size);
-  }
+void with_copier(std::size_t size, Visit visit) {
+  auto const in_two = [&](auto piece) {
+    visit([size](std::byte* to, std::byte const* from) {
+      constexpr std::size_t width = sizeof(*piece);
+      std::memcpy(to, from, width);
+      if (size != width) std::memcpy(to + size - width, from + size - width, width);
+    });
+  };
+  if (size < 4 || size > 128)
+    return visit([size](std::byte* to, std::byte const* from) { std::memcpy(to, from, size); });
+  if (size >= 64) return in_two(static_cast<std::byte(*)[64]>(nullptr));
+  if (size >= 32) return in_two(static_cast<std::byte(*)[32]>(nullptr));
+  if (size >= 16) return in_two(static_cast<std::byte(*)[16]>(nullptr));
+  if (size >= 8) return in_two(static_cast<std::byte(*)[8]>(nullptr));
+  in_two(static_cast<std::byte(*)[4]>(nullptr));
 }
 
-/// `destination[i]` becomes `records[index_at(i)]`. `spare` holds a copy on the way if the two are one array.
+/// `indices[i]` becomes `index_at(i)`.
 template <class IndexAt>
-void gather(core::array const& records, IndexAt index_at, std::byte* destination, std::byte* spare) {
-  std::byte const* source = records.data;
-  with_size(records.element_size, [&](auto size) {
-    if (destination == source) {
-      parallel_for(records.count, [&](std::size_t begin, std::size_t end) {
-        std::memcpy(spare + begin * size, source + begin * size, (end - begin) * size);
-      });
-      source = spare;
-    }
-    parallel_for(records.count, [=](std::size_t begin, std::size_t end) {
+void write_indices(core::array const& indices, IndexAt index_at) {
+  core::parallel_for(indices.count, [=, output = core::index_array{indices.data, indices.element_size}](
+                                        std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) output.set(i, index_at(i));
+  });
+}
+
+/// `to[i]` becomes the `size` bytes at `from.at(index_at(i))`, for `count` places `to_stride` apart.
+template <class IndexAt>
+void gather(core::column from, std::size_t size, IndexAt index_at, std::size_t count, std::byte* to,
+            std::size_t to_stride) {
+  with_copier(size, [&](auto copy) {
+    core::parallel_for(count, [=](std::size_t begin, std::size_t end) {
       constexpr std::size_t lookahead = 16;
       for (std::size_t i = begin; i < end; ++i) {
-        if (i + lookahead < end) __builtin_prefetch(source + index_at(i + lookahead) * size);
-        std::memcpy(destination + i * size, source + index_at(i) * size, size);
+        if (i + lookahead < end) __builtin_prefetch(from.at(index_at(i + lookahead)));
+        copy(to + i * to_stride, from.at(index_at(i)));
       }
     });
   });
+}
+
+/// The same for all of an array. `spare` holds a copy on the way if `to` is that array.
+template <class IndexAt>
+void reorder(core::array const& records, IndexAt index_at, std::byte* to, std::byte* spare) {
+  if (to == records.data) core::parallel_copy(spare, records.data, records.bytes());
+  gather({to == records.data ? spare : records.data, records.element_size}, records.element_size, index_at,
+         records.count, to, records.element_size);
 }
 
 }  // namespace muster::cpu_backend

@@ -2,9 +2,9 @@
 #include <atomic>
 #include <cstdint>
 
+#include "core/parallel.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/move.hpp"
-#include "cpu/parallel.hpp"
 
 namespace muster::cpu_backend {
 namespace {
@@ -14,15 +14,15 @@ template <class Index>
 bool is_permutation(Index const* order, std::size_t count) {
   core::host_buffer<std::uint8_t> const named(count);
   std::atomic<bool> valid{true};
-  parallel_for(count,
-               [&](std::size_t begin, std::size_t end) { std::fill(&named[begin], named.data() + end, 0); });
-  parallel_for(count, [&](std::size_t begin, std::size_t end) {
+  core::parallel_for(
+      count, [&](std::size_t begin, std::size_t end) { std::fill(&named[begin], named.data() + end, 0); });
+  core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       if (order[i] >= count) return;  // which leaves some position unnamed
       __atomic_store_n(&named[order[i]], 1, __ATOMIC_RELAXED);
     }
   });
-  parallel_for(count, [&](std::size_t begin, std::size_t end) {
+  core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
     if (std::find(&named[begin], named.data() + end, 0) != named.data() + end) valid = false;
   });
   return valid;
@@ -35,7 +35,7 @@ bool permute_by(Index const* order, std::size_t count, std::vector<core::array> 
   for (core::array const& array : arrays) largest = std::max(largest, array.bytes());
   core::host_buffer<std::byte> const spare(largest);
   for (core::array const& array : arrays) {
-    gather(array, [order](std::size_t i) { return std::size_t{order[i]}; }, array.data, spare.data());
+    reorder(array, [order](std::size_t i) { return std::size_t{order[i]}; }, array.data, spare.data());
   }
   return true;
 }

@@ -25,15 +25,32 @@ void release(void*) noexcept {}
 void require() { no_gpu(); }
 std::string name() { no_gpu(); }
 void* allocate(std::size_t) { no_gpu(); }
-void copy(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
+void fill(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
+void fetch(void*, void const*, std::size_t) { no_gpu(); }
+std::size_t pinned_bytes() { no_gpu(); }
+void release_pinned() { no_gpu(); }
 std::size_t pooled_bytes() { no_gpu(); }
 void trim_pool() { no_gpu(); }
 void sort(detail::call const&, core::array const&, core::array const&, core::key_list const&) { no_gpu(); }
+bool sort_in_pieces(detail::call const&, core::array const&, core::array const&, core::key_list const&) {
+  no_gpu();
+}
 void argsort(detail::call const&, core::array const&, core::key_list const&) { no_gpu(); }
 bool permute(detail::call const&, core::array const&, std::vector<core::array> const&) { no_gpu(); }
-void find_extreme(detail::call const&, core::extreme_query const&) { no_gpu(); }
+core::segment_outcome sort_segments(detail::call const&, core::array const&, core::segment_list const&,
+                                    core::key_list const&) {
+  no_gpu();
+}
+core::segment_outcome reduce_segments(detail::call const&, core::segment_list const&,
+                                      core::measurement const&) {
+  no_gpu();
+}
+void find_offsets(detail::call const&, core::bound_key const&, core::array const&) { no_gpu(); }
+void select(detail::call const&, core::selection const&) { no_gpu(); }
+void reduce_groups(detail::call const&, core::group_query const&) { no_gpu(); }
+void find_extremes(detail::call const&, core::extreme_query const&) { no_gpu(); }
 void sum_words(detail::call const&, core::bound_key const&, std::int64_t*) { no_gpu(); }
-void sum_result(detail::call const&, core::bound_key const&, core::array const&) { no_gpu(); }
+void write_sums(detail::call const&, core::key_list const&, core::result_slot const&) { no_gpu(); }
 // NOLINTEND(readability-named-parameter)
 
 }  // namespace muster::gpu_backend

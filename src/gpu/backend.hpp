@@ -11,6 +11,10 @@
 
 #include "core/data.hpp"
 #include "core/extremes.hpp"
+#include "core/groups.hpp"
+#include "core/measures.hpp"
+#include "core/segments.hpp"
+#include "core/selection.hpp"
 
 namespace muster::gpu_backend {
 
@@ -38,25 +42,40 @@ void wait(detail::call const& call);
 
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
-/// Copies in any direction, or clears if `source` is null, and waits.
-void copy(void* destination, void const* source, std::size_t bytes, stream_handle stream);
+/// Each waits. A `source` may be memory of any kind, or null for zeros.
+void fill(void* device, void const* source, std::size_t bytes, stream_handle stream);
+void fetch(void* host, void const* device, std::size_t bytes);
 std::size_t pooled_bytes();
+std::size_t pinned_bytes();
 void trim_pool();
+void release_pinned();
 
 /// `output` is `input` or does not overlap it.
 void sort(detail::call const& call, core::array const& input, core::array const& output,
           core::key_list const& keys);
+/// For host records with member keys. False, with nothing changed, if not even a piece fits on the GPU.
+[[nodiscard]] bool sort_in_pieces(detail::call const& call, core::array const& input,
+                                  core::array const& output, core::key_list const& keys);
 void argsort(detail::call const& call, core::array const& order, core::key_list const& keys);
 
 /// Changes nothing unless `order` is a permutation. A call that does not wait cannot tell, and returns true.
 [[nodiscard]] bool permute(detail::call const& call, core::array const& order,
                            std::vector<core::array> const& arrays);
 
-void find_extreme(detail::call const& call, core::extreme_query const& query);
+// On the GPU, a call that does not wait cannot tell its outcome, and reports `done`.
+core::segment_outcome sort_segments(detail::call const& call, core::array const& records,
+                                    core::segment_list const& list, core::key_list const& keys);
+core::segment_outcome reduce_segments(detail::call const& call, core::segment_list const& list,
+                                      core::measurement const& wanted);
+void find_offsets(detail::call const& call, core::bound_key const& key, core::array const& offsets);
+
+void select(detail::call const& call, core::selection const& query);
+void reduce_groups(detail::call const& call, core::group_query const& query);
+
+void find_extremes(detail::call const& call, core::extreme_query const& query);
 
 /// Writes the words of the exact sum to host memory.
 void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words);
-/// Writes the rounded sum to a result.
-void sum_result(detail::call const& call, core::bound_key const& key, core::array const& result);
+void write_sums(detail::call const& call, core::key_list const& keys, core::result_slot const& destination);
 
 }  // namespace muster::gpu_backend

@@ -70,6 +70,9 @@ class each_way : public testing::TestWithParam<way> {
     return GetParam() == way::gpu_device_data || GetParam() == way::gpu_graph;
   }
 
+  /// Whether a call that returns nothing waits, and so can throw over what it finds.
+  [[nodiscard]] static bool waits() { return GetParam() != way::gpu_graph; }
+
   /// A copy of `values` where this way keeps its data, `misalignment` bytes past a 16-byte boundary.
   template <class T>
   [[nodiscard]] static placed<T> place(std::vector<T> const& values, std::size_t misalignment = 0) {

@@ -42,6 +42,26 @@ template <class Value>
 inline constexpr bool is_text =
     array_traits<Value>::is_array && std::is_same_v<typename array_traits<Value>::element, char>;
 
+/// C arrays cannot be returned, so they come back as `std::array`.
+template <class T>
+using returnable_t =
+    std::conditional_t<std::is_array_v<T>, std::array<std::remove_extent_t<T>, std::extent_v<T>>, T>;
+
+template <class Element, class Value>
+constexpr bool require_holder() {
+  static_assert(std::is_same_v<returnable_t<Element>, returnable_t<Value>>,
+                "muster: this output takes keys, so it needs elements of the key's type.");
+  return true;
+}
+
+template <class Value>
+constexpr bool require_extreme() {
+  static_assert(
+      !array_traits<Value>::is_array || is_text<Value>,
+      "muster: the extreme of an array of numbers would pass for a bounding box, so name one element.");
+  return true;
+}
+
 template <class Value>
 key key_at(std::size_t offset) {
   key described;

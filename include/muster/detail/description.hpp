@@ -60,7 +60,7 @@ struct key {
   int low_bits = 0;
 };
 
-/// Room for one `muster::result`.
+/// Room for one `muster::result` or more.
 struct result_slot {
   range memory;
   std::size_t value_offset;

@@ -60,7 +60,7 @@ constexpr bool require_record() {
 template <class T>
 constexpr bool require_index() {
   static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
-                "muster: an order holds 32-bit or 64-bit integers.");
+                "muster: indices, offsets and counts are 32-bit or 64-bit integers.");
   return true;
 }
 

@@ -12,7 +12,7 @@
 namespace muster::gpu_backend {
 namespace {
 
-struct text_reader {
+struct text_reader : reads_one_key {
   core::text_ranking text;
 
   template <class Visit>
@@ -21,20 +21,22 @@ struct text_reader {
   }
 };
 
-template <class Ranking, int Searches>
+/// `Searches` for each of `Keys` keys.
+template <class Ranking, int Keys, int Searches>
 struct search {
-  using candidate = core::candidate<typename Ranking::code>;
-
-  Ranking rankings[Searches];
-  candidate* block_leaders;  // `Searches` for each block
+  Ranking rankings[Keys][Searches];
+  core::column values[Keys];  // where a winner's value is
+  core::candidate<typename Ranking::code>* block_leaders;
   meeting_place* meeting;
 };
 
-/// Where a winner's value is, and the result that takes it.
+/// The results that take the winners.
 struct answer {
-  core::column values;
-  core::result_image blank;
   result_sink sink;
+  unsigned count;
+  unsigned first;
+  std::size_t value_offset;
+  std::size_t value_size;
 };
 
 /// The winner among all threads' candidates, in thread 0.
@@ -50,111 +52,120 @@ __device__ Candidate block_winner(Ranking const& ranking, Candidate mine) {
 
 template <class Reader, class Ranking, int Searches>
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    find_extremes(shared_input const input, Reader const reader, search<Ranking, Searches> const task,
-                  answer const out) {
+    search_shares(shared_input const input, Reader const reader,
+                  search<Ranking, Reader::most_keys, Searches> const task, answer const out) {
   using code = typename Ranking::code;
   using candidate = core::candidate<code>;
-  __shared__ std::size_t winners[Searches];
+  constexpr int keys = Reader::most_keys;
+  __shared__ std::size_t winners[keys][Searches];
+  auto const for_each_search = [&](auto visit) {
+    for_each_key(reader, [&](int k) {
+#pragma unroll
+      for (int s = 0; s < Searches; ++s) visit(k, s, task.rankings[k][s]);
+    });
+  };
 
   // Every thread starts with the share's first element, so none needs a case for having seen nothing.
   await_previous_kernel();
   share const mine = input.mine();
   std::size_t const begin = mine.begin;
-  code rank[Searches];
-  unsigned position[Searches] = {};
-#pragma unroll
-  for (int s = 0; s < Searches; ++s) rank[s] = mine.total > 0 ? task.rankings[s].starting_rank(begin) : 0;
-  reader.sweep(mine, [&](code bits, unsigned i) {
+  code rank[keys][Searches] = {};
+  unsigned position[keys][Searches] = {};
+  for_each_search([&](int k, int s, Ranking const& ranking) {
+    rank[k][s] = mine.total > 0 ? ranking.starting_rank(begin) : 0;
+  });
+  reader.sweep(mine, [&](code bits, unsigned i, int k = 0) {
 #pragma unroll
     for (int s = 0; s < Searches; ++s) {
-      code const next = task.rankings[s].rank(bits);
-      if (core::outranks(task.rankings[s], candidate{next, begin + i},
-                         candidate{rank[s], begin + position[s]})) {
-        rank[s] = next;
-        position[s] = i;
+      code const next = task.rankings[k][s].rank(bits);
+      if (core::outranks(task.rankings[k][s], candidate{next, begin + i},
+                         candidate{rank[k][s], begin + position[k][s]})) {
+        rank[k][s] = next;
+        position[k][s] = i;
       }
     }
   });
-  candidate best[Searches];
-#pragma unroll
-  for (int s = 0; s < Searches; ++s)
-    best[s] = block_winner(task.rankings[s], candidate{rank[s], begin + position[s]});
 
+  auto const leaders = [&](int k, int s) { return task.block_leaders + (k * Searches + s) * gridDim.x; };
+  for_each_search([&](int k, int s, Ranking const& ranking) {
+    candidate const best = block_winner(ranking, candidate{rank[k][s], begin + position[k][s]});
+    if (threadIdx.x == 0) winners[k][s] = best.index;
+    if (threadIdx.x == 0 && gridDim.x > 1) leaders(k, s)[blockIdx.x] = best;
+  });
   if (gridDim.x > 1) {
-#pragma unroll
-    for (int s = 0; s < Searches; ++s) {
-      if (threadIdx.x == 0) task.block_leaders[blockIdx.x * Searches + s] = best[s];
-    }
     if (!arrives_last(*task.meeting)) return;
-#pragma unroll
-    for (int s = 0; s < Searches; ++s) {
-      best[s] = task.block_leaders[::min(threadIdx.x, gridDim.x - 1) * Searches + s];
+    for_each_search([&](int k, int s, Ranking const& ranking) {
+      candidate best = leaders(k, s)[::min(threadIdx.x, gridDim.x - 1)];
       for (unsigned block = threadIdx.x + reduce_threads; block < gridDim.x; block += reduce_threads) {
-        best[s] = core::winner(task.rankings[s], best[s], task.block_leaders[block * Searches + s]);
+        best = core::winner(ranking, best, leaders(k, s)[block]);
       }
-      best[s] = block_winner(task.rankings[s], best[s]);
-    }
-  }
-
-#pragma unroll
-  for (int s = 0; s < Searches; ++s) {
-    if (threadIdx.x == 0) winners[s] = best[s].index;
+      best = block_winner(ranking, best);
+      if (threadIdx.x == 0) winners[k][s] = best.index;
+    });
   }
   __syncthreads();
-  core::result_image image = out.blank;
-  image.count = mine.total;
-  image.status = mine.total > 0 ? status::ok : status::empty;
-  if (mine.total > 0) {
-    image.first_part = out.values.at(winners[0]);
-    if (Searches == 1) image.index = winners[0];
-    if (Searches == 2) image.second_part = out.values.at(winners[Searches - 1]);
-  }
-  publish(image, out.sink);
+  for_each_key(reader, [&](int k) {
+    auto const value_at = [&](int s) { return task.values[k].at(winners[k][s % Searches]); };
+    publish(
+        core::extreme_result(mine.total, Searches, winners[k][0], out.value_offset, out.value_size, value_at),
+        out.sink.part(out.first + k, out.count));
+  });
 }
 
-template <class Reader, class MakeRanking>
-void run_search(job& work, core::extreme_query const& query, core::column keys, Reader reader,
-                MakeRanking ranking) {
-  using ranking_type = decltype(ranking(false));
-  std::size_t const count = query.records.count;
-  core::column const values = query.what == core::report::key
-                                  ? keys
-                                  : core::column{work.input(query.records), query.records.element_size};
-  answer const out{values, core::blank_result(query), work.result(query.destination.memory)};
-  reduce_plan const plan = plan_reduction(work, keys, count);
-
-  auto const run = [&](auto task) {
-    using candidate = core::candidate<typename ranking_type::code>;
-    task.meeting = meeting_place_for(work, plan);
-    if (std::size_t const leaders = plan.most_blocks * query.searches();
-        leaders * sizeof(candidate) > sizeof task.meeting->leaders) {
-      task.block_leaders = work.scratch<candidate>(leaders);
-    } else if (task.meeting != nullptr) {
-      task.block_leaders = reinterpret_cast<candidate*>(task.meeting->leaders);
-    }
-    constexpr int searches = sizeof task.rankings / sizeof(ranking_type);
-    launch(work, find_extremes<Reader, ranking_type, searches>, {plan.blocks, reduce_threads},
-           {keys, query.records.live, plan.share}, reader, task, out);
-  };
-  if (query.searches() == 2)
-    return run(search<ranking_type, 2>{{ranking(true), ranking(false)}, nullptr, nullptr});
-  run(search<ranking_type, 1>{{ranking(query.seeks_minimum(0))}, nullptr, nullptr});
+/// `make_ranking(key, minimum)` says how one search ranks.
+template <int Searches, class Reader, class MakeRanking>
+void run_search(job& work, core::extreme_query const& query, key_group const& group, result_sink sink,
+                Reader reader, MakeRanking make_ranking) {
+  using ranking = decltype(make_ranking(query.keys[0].key, false));
+  using candidate = core::candidate<typename ranking::code>;
+  search<ranking, Reader::most_keys, Searches> task{};
+  for (int k = 0; k < group.count; ++k) {
+    for (int s = 0; s < Searches; ++s)
+      task.rankings[k][s] = make_ranking(query.keys[group.first + k].key, query.seeks_minimum(s));
+    task.values[k] = query.what == core::report::key
+                         ? group.columns[k]
+                         : core::column{work.input(query.records), query.records.element_size};
+  }
+  reduce_plan const plan = plan_reduction(work, group.columns[0], query.records.count);
+  task.meeting = meeting_place_for(work, plan);
+  if (std::size_t const leaders = plan.most_blocks * Searches * group.count;
+      leaders * sizeof(candidate) > sizeof task.meeting->leaders) {
+    task.block_leaders = work.scratch<candidate>(leaders);
+  } else if (task.meeting != nullptr) {
+    task.block_leaders = reinterpret_cast<candidate*>(task.meeting->leaders);
+  }
+  answer const out{sink, static_cast<unsigned>(query.keys.size()), static_cast<unsigned>(group.first),
+                   query.destination.value_offset, query.value_size(query.keys[group.first])};
+  launch(work, search_shares<Reader, ranking, Searches>, {plan.blocks, reduce_threads},
+         {group.columns[0], query.records.live, plan.share}, reader, task, out);
 }
 
 }  // namespace
 
-void find_extreme(detail::call const& call, core::extreme_query const& query) {
-  detail::key const& key = query.key.key;
+void find_extremes(detail::call const& call, core::extreme_query const& query) {
   job::run(call, [&](job& work) {
-    core::column const keys = work.column(query.key);
-    if (key.type == core::scalar::text) {
-      auto const ranking = [&](bool minimum) { return core::text_ranking(key, minimum, keys); };
-      return run_search(work, query, keys, text_reader{ranking(false)}, ranking);
-    }
-    core::with_bits(key.type, [&](auto bits) {
-      using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;
-      with_reader<decltype(bits)>(keys, [&](auto reader) {
-        run_search(work, query, keys, reader, [&](bool minimum) { return ranking(key, minimum); });
+    result_sink const sink = work.result(query.destination.memory);
+    auto const most = [](core::scalar /*type*/) { return std::size_t{most_keys_together}; };
+    for_each_group(work, query.keys, most, [&](key_group const& group) {
+      auto const run = [&](auto reader, auto make_ranking) {
+        // Only `bounds` has several keys.
+        if constexpr (decltype(reader)::most_keys == 1) {
+          if (query.searches() == 1) return run_search<1>(work, query, group, sink, reader, make_ranking);
+        }
+        run_search<2>(work, query, group, sink, reader, make_ranking);
+      };
+      detail::key const& first = query.keys[group.first].key;
+      if (first.type == core::scalar::text) {
+        auto const ranking = [&](detail::key const& key, bool minimum) {
+          return core::text_ranking(key, minimum, group.columns[0]);
+        };
+        return run(text_reader{{}, ranking(first, false)}, ranking);
+      }
+      core::with_bits(first.type, [&](auto bits) {
+        using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;
+        with_reader<decltype(bits)>(group, [&](auto reader) {
+          run(reader, [](detail::key const& key, bool minimum) { return ranking(key, minimum); });
+        });
       });
     });
   });

@@ -1,185 +1,111 @@
 // Exact sums in one read of the input. Blocks add integers into one fixed-point total, so the order in which
 // they finish cannot matter.
-#include <cub/block/block_reduce.cuh>
-
+#include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
 #include "core/fixed_point.hpp"
 #include "gpu/backend.hpp"
+#include "gpu/reduce/adders.cuh"
 #include "gpu/reduce/sweep.cuh"
 
 namespace muster::gpu_backend {
 namespace {
 
-/// Adds floats into a table of 32-bit counters in shared memory, with a row for every eighth bit position. A
-/// significand is shifted to the row below it and added 16 bits at a time. Each lane has a column, and so a
-/// bank, to itself: whatever the exponents are, an element costs the same few conflict-free atomics.
-template <class Format>
-class float_adder {
-  using split = core::split_float<Format>;
-  using total = core::fixed_point<typename Format::total>;
-  static constexpr unsigned pieces = core::divide_up(Format::precision + 7, 16);
-  static constexpr unsigned rows = split::highest_position / 8 + 2 * pieces - 1;
-  static_assert(largest_share / warp_size <= 1U << 15U, "a counter takes 2^15 pieces of 16 bits");
-
- public:
-  struct storage {
-    alignas(16) int counters[rows][warp_size];
-    std::int64_t row_sums[rows];
-  };
-
-  __device__ explicit float_adder(storage& table) : table_(table) {
-    auto* const vectors = reinterpret_cast<int4*>(table.counters);
-    for (unsigned i = threadIdx.x; i < sizeof table.counters / sizeof(int4); i += reduce_threads)
-      vectors[i] = int4{};
-  }
-
-  __device__ void add(typename Format::bits bits) {
-    split const value(bits);
-    watch_.see(bits);
-    auto const shifted = static_cast<decltype(value.significand)>(
-        static_cast<typename split::word>(value.significand) << (value.position % 8));
-    int (*const row)[warp_size] = table_.counters + value.position / 8;
-#pragma unroll
-    for (unsigned k = 0; k < pieces; ++k) {
-      auto const piece = static_cast<int>(shifted >> (16 * k));
-      atomicAdd(&row[2 * k][threadIdx.x % warp_size], k + 1 < pieces ? piece & 0xffff : piece);
-    }
-  }
-
-  /// The part of the block's sum that belongs in word `threadIdx.x` of the total.
-  __device__ std::int64_t finish() {
-    bool const positive = __syncthreads_or(watch_.positive()) != 0;
-    if (unsigned const row = threadIdx.x; row < rows) {
-      std::int64_t sum = 0;
-#pragma unroll
-      for (unsigned k = 0; k < warp_size / 4;
-           ++k) {  // starting at the row's number spreads threads over banks
-        int4 const four = reinterpret_cast<int4 const*>(table_.counters[row])[(row + k) % (warp_size / 4)];
-        sum += std::int64_t{four.x} + four.y + four.z + four.w;
-      }
-      table_.row_sums[row] = sum;
-    }
-    bool const negative = __syncthreads_or(watch_.negative()) != 0;
-
-    int const word = static_cast<int>(threadIdx.x);
-    if (word == total::positive_flag) return positive;
-    if (word == total::negative_flag) return negative;
-    // Four rows make a digit, whose excess goes to the next one so that any number of blocks can add theirs.
-    auto const digit = [&](int index) {
-      std::int64_t sum = 0;
-#pragma unroll
-      for (int k = 0; k < 4; ++k) {
-        if (auto const row = static_cast<unsigned>(4 * index + k); row < rows)
-          sum += table_.row_sums[row] * (1 << (8 * k));
-      }
-      return sum;
-    };
-    return (digit(word - total::first_digit) & 0xffffffff) + (digit(word - total::first_digit - 1) >> 32);
-  }
-
- private:
-  static_assert(rows <= reduce_threads);
-  storage& table_;
-  core::nonfinite_watch<Format> watch_;
+/// Where the sums go: to results, or as their words if `value_offset` is zero.
+struct sum_sinks {
+  result_sink all;
+  unsigned count;
+  unsigned first;
+  std::size_t value_offset;
 };
 
-/// Integers need no table: a block's share fits in 64-bit registers.
-template <class Format>
-class integer_adder {
-  using partial = core::integer_sum<Format>;
-  using total = core::fixed_point<typename Format::total>;
-  using block_reduce = cub::BlockReduce<partial, reduce_threads>;
-
- public:
-  struct storage {
-    typename block_reduce::TempStorage reduce;
-    std::int64_t low;
-    std::int64_t high;
-  };
-
-  __device__ explicit integer_adder(storage& shared) : shared_(shared) {}
-
-  __device__ void add(typename Format::bits bits) { sum_.add(bits); }
-
-  __device__ std::int64_t finish() {
-    partial const sum = block_reduce(shared_.reduce).Reduce(sum_, [](partial const& a, partial const& b) {
-      return partial{a.low + b.low, a.high + b.high};
-    });
-    if (threadIdx.x == 0) shared_.low = sum.low, shared_.high = sum.high;
-    __syncthreads();
-    int const word = static_cast<int>(threadIdx.x);
-    return total::part_in(word, shared_.low, 0) + total::part_in(word, shared_.high, 32);
-  }
-
- private:
-  storage& shared_;
-  partial sum_;
-};
-
-/// Thread `i` of each block carries word `i` of the total. If `rounds`, the sink gets a result; otherwise the
-/// words.
+/// Thread `i` of each block carries word `i` of each total.
 template <class Format, class Reader>
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    sum_exactly(shared_input const input, meeting_place* meeting, result_sink const sink, bool const rounds) {
+    sum_exactly(shared_input const input, Reader const reader, meeting_place* meeting,
+                sum_sinks const sinks) {
   using total = core::fixed_point<typename Format::total>;
-  using adder_type = std::conditional_t<Format::is_float, float_adder<Format>, integer_adder<Format>>;
-  __shared__ typename adder_type::storage storage;
+  extern __shared__ __align__(16) std::byte memory[];
   __shared__ std::int64_t words[total::word_count];
   __shared__ std::uint64_t bits;
   __shared__ status outcome;
 
-  adder_type adder(storage);
+  block_adder<Format> adders[Reader::most_keys];
+  for_each_key(reader, [&](int k) {
+    adders[k].start(reinterpret_cast<typename block_adder<Format>::storage*>(memory)[k]);
+  });
   __syncthreads();
   await_previous_kernel();
   share const mine = input.mine();
-  Reader{}.sweep(mine, [&](typename Format::bits value, unsigned /*position*/) { adder.add(value); });
-  std::int64_t word = adder.finish();
+  reader.sweep(mine,
+               [&](typename Format::bits value, unsigned /*position*/, int k = 0) { adders[k].add(value); });
+  std::int64_t word[Reader::most_keys] = {};
+  for_each_key(reader, [&](int k) { word[k] = adders[k].finish(); });
 
   bool const has_word = threadIdx.x < total::word_count;
   if (gridDim.x > 1) {
-    if (has_word && word != 0) atomicAdd(&meeting->words[threadIdx.x], static_cast<unsigned long long>(word));
+    for_each_key(reader, [&](int k) {
+      if (has_word && word[k] != 0)
+        atomicAdd(&meeting->words[k][threadIdx.x], static_cast<unsigned long long>(word[k]));
+    });
     if (!arrives_last(*meeting)) return;
-    if (has_word) word = static_cast<std::int64_t>(cuda::std::exchange(meeting->words[threadIdx.x], 0));
+    for_each_key(reader, [&](int k) {
+      if (has_word)
+        word[k] = static_cast<std::int64_t>(cuda::std::exchange(meeting->words[k][threadIdx.x], 0));
+    });
   }
-  if (!rounds) {
-    if (has_word) sink.write_pair(threadIdx.x, static_cast<std::uint64_t>(word));
+  if (sinks.value_offset == 0) {
+    if (has_word) sinks.all.write_pair(threadIdx.x, static_cast<std::uint64_t>(word[0]));
     return;
   }
-  if (has_word) words[threadIdx.x] = word;
-  __syncthreads();
-  if (threadIdx.x == 0) outcome = total(words).finish(bits);
-  __syncthreads();
-  publish(core::sum_result<typename Format::total>(mine.total, outcome, bits), sink);
+  for_each_key(reader, [&](int k) {
+    if (has_word) words[threadIdx.x] = word[k];
+    __syncthreads();
+    if (threadIdx.x == 0) outcome = total(words).finish(bits);
+    __syncthreads();
+    publish(core::sum_result<typename Format::total>(mine.total, outcome, sinks.value_offset, bits),
+            sinks.all.part(sinks.first + k, sinks.count));
+  });
 }
 
-void sum(detail::call const& call, core::bound_key const& key, core::array const& destination, bool rounds) {
+std::size_t adder_bytes(core::scalar type) {
+  return core::with_format(
+      type, [](auto format) { return sizeof(typename block_adder<decltype(format)>::storage); });
+}
+
+}  // namespace
+
+void write_sums(detail::call const& call, core::key_list const& keys, core::result_slot const& destination) {
+  core::array const& records = keys.front().source;
   job::run(call, [&](job& work) {
-    core::column const values = work.column(key);
-    reduce_plan const plan = plan_reduction(work, values, key.source.count);
-    result_sink const sink = work.result(destination);
-    meeting_place* const meeting = meeting_place_for(work, plan);
-    core::with_format(key.key.type, [&](auto format) {
-      using layout = decltype(format);
-      with_reader<typename layout::bits>(values, [&](auto reader) {
-        launch(work, sum_exactly<layout, decltype(reader)>, {plan.blocks, reduce_threads},
-               {values, key.source.live, plan.share}, meeting, sink, rounds);
+    result_sink const sink = work.result(destination.memory);
+    auto const fitting = [&](core::scalar type) {
+      return std::min<std::size_t>(
+          work.device().shared_bytes / reduce_blocks_per_multiprocessor / adder_bytes(type),
+          most_keys_together);
+    };
+    for_each_group(work, keys, fitting, [&](key_group const& group) {
+      reduce_plan const plan = plan_reduction(work, group.columns[0], records.count);
+      meeting_place* const meeting = meeting_place_for(work, plan);
+      core::scalar const type = keys[group.first].key.type;
+      sum_sinks const sinks{sink, static_cast<unsigned>(keys.size()), static_cast<unsigned>(group.first),
+                            destination.value_offset};
+      core::with_format(type, [&](auto format) {
+        using layout = decltype(format);
+        with_reader<typename layout::bits>(group, [&](auto reader) {
+          launch(work, sum_exactly<layout, decltype(reader)>,
+                 {plan.blocks, reduce_threads, group.count * adder_bytes(type)},
+                 {group.columns[0], records.live, plan.share}, reader, meeting, sinks);
+        });
       });
     });
   });
 }
 
-}  // namespace
-
 void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words) {
   std::size_t const count = core::with_format(
       key.key.type, [](auto format) { return detail::sum_words<typename decltype(format)::total>; });
-  sum(call, key, {reinterpret_cast<std::byte*>(words), 1, count * sizeof *words}, false);
-}
-
-void sum_result(detail::call const& call, core::bound_key const& key, core::array const& result) {
-  sum(call, key, result, true);
+  write_sums(call, {key}, {{reinterpret_cast<std::byte*>(words), 1, count * sizeof *words}, 0});
 }
 
 }  // namespace muster::gpu_backend

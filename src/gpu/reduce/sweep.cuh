@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include <muster/exact_sum.hpp>
 
@@ -43,11 +44,14 @@ struct shared_input {
   }
 };
 
+/// How many keys of one type share a read.
+inline constexpr int most_keys_together = 4;
+
 /// Where the blocks of a grid leave their parts. The last block sets `words` and `arrivals` back to zero.
 struct meeting_place {
-  unsigned long long words[detail::sum_words<double>];
+  unsigned long long words[most_keys_together][detail::sum_words<double>];
   unsigned arrivals;
-  alignas(16) std::byte leaders[context::stream_memory_size - 1024];
+  alignas(16) std::byte leaders[context::stream_memory_size - 2560];
 };
 
 inline meeting_place* meeting_place_for(job& work, reduce_plan const& plan) {
@@ -63,7 +67,7 @@ inline meeting_place* meeting_place_for(job& work, reduce_plan const& plan) {
 /// flight.
 template <unsigned InFlight, class Load, class Visit>
 __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit visit) {
-  decltype(load(0U)) held[InFlight];
+  decltype(load(0U)) held[InFlight] = {};
 #pragma unroll
   for (unsigned k = 0; k < InFlight; ++k) {
     if (unsigned const i = threadIdx.x + k * reduce_threads; i < count) held[k] = load(i);
@@ -83,9 +87,22 @@ __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit vis
 
 // A reader's `sweep` calls `visit(bits, position)` for each element of the block's share.
 
+struct reads_one_key {
+  static constexpr int most_keys = 1;
+  static constexpr int keys = 1;
+};
+
+template <class Reader, class Visit>
+__device__ __forceinline__ void for_each_key(Reader const& reader, Visit visit) {
+#pragma unroll
+  for (int k = 0; k < Reader::most_keys; ++k) {
+    if (k == 0 || k < reader.keys) visit(k);
+  }
+}
+
 /// Values that lie side by side: 16 bytes a load, between a ragged head and tail.
 template <class Bits>
-struct dense_reader {
+struct dense_reader : reads_one_key {
   template <class Visit>
   __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
     constexpr unsigned lanes = sizeof(uint4) / sizeof(Bits);
@@ -110,7 +127,7 @@ struct dense_reader {
 
 /// A member of larger records, which may be packed.
 template <class Bits>
-struct strided_reader {
+struct strided_reader : reads_one_key {
   template <class Visit>
   __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
     if (core::common_alignment(input.values.first, input.values.stride) >= sizeof(Bits)) {
@@ -123,6 +140,57 @@ struct strided_reader {
   }
 };
 
+/// Several aligned members of each record, whose loads meet in the first-level cache. Its `visit` also gets
+/// the key's number.
+template <class Bits>
+struct group_reader {
+  static constexpr int most_keys = most_keys_together;
+  int keys;
+  std::ptrdiff_t distances[most_keys];  // from the first key's column, whose stride they share
+
+  template <class Visit>
+  __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
+    struct members {
+      Bits bits[most_keys];
+    };
+    auto const load = [&](unsigned i) {
+      members loaded{};
+      for_each_key(*this, [&](int k) {
+        loaded.bits[k] = core::load_aligned<Bits>(input.values.at(i) + distances[k]);
+      });
+      return loaded;
+    };
+    stride_over<sizeof(Bits) == 8 ? 2 : 4>(input.count, load, [&](members const& loaded, unsigned i) {
+      for_each_key(*this, [&](int k) { visit(loaded.bits[k], i, k); });
+    });
+  }
+};
+
+/// Keys `[first, first + count)` of a call, which one kernel reads.
+struct key_group {
+  std::size_t first;
+  int count;
+  core::column const* columns;
+};
+
+/// Calls `use(group)` for each run of up to `most(type)` keys that a `group_reader` can read, or else for
+/// single keys.
+template <class Most, class Use>
+void for_each_group(job& work, core::key_list const& keys, Most most, Use use) {
+  std::vector<core::column> const columns = work.columns(keys);
+  for (std::size_t first = 0, end = 1; first < keys.size(); first = end++) {
+    core::scalar const type = keys[first].key.type;
+    auto const suits = [&](std::size_t k) {
+      return keys[k].key.type == type && type != core::scalar::text &&
+             columns[k].stride == columns[first].stride &&
+             core::common_alignment(columns[k].first, columns[k].stride) >= core::size_of(type) &&
+             !keys[k].is_computed();
+    };
+    while (end < keys.size() && end - first < most(type) && suits(first) && suits(end)) ++end;
+    use(key_group{first, static_cast<int>(end - first), &columns[first]});
+  }
+}
+
 template <class Bits, class Use>
 void with_reader(core::column values, Use use) {
   if (values.stride == sizeof(Bits) && core::common_alignment(values.first, 0) >= sizeof(Bits)) {
@@ -130,6 +198,14 @@ void with_reader(core::column values, Use use) {
   } else {
     use(strided_reader<Bits>{});
   }
+}
+
+template <class Bits, class Use>
+void with_reader(key_group const& group, Use use) {
+  if (group.count == 1) return with_reader<Bits>(group.columns[0], use);
+  group_reader<Bits> reader{group.count, {}};
+  for (int k = 0; k < group.count; ++k) reader.distances[k] = group.columns[k].first - group.columns[0].first;
+  use(reader);
 }
 
 inline reduce_plan plan_reduction(job const& work, core::column values, std::size_t count) {

@@ -70,7 +70,8 @@ device_limits limits_of(int device) {
   auto const shared_bytes = static_cast<unsigned>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   return {device, attribute(cudaDevAttrMultiProcessorCount),
           test_limit("MUSTER_TEST_SHARED_BYTES", 64U << 10U, shared_bytes),
-          test_limit("MUSTER_TEST_BUCKET_CAPACITY", 512, 1U << 20U) / 8 * 8};
+          test_limit("MUSTER_TEST_BUCKET_CAPACITY", 512, 1U << 20U) / 16 * 16,
+          test_limit("MUSTER_TEST_SAFETY", 0, 21)};
 }
 
 }  // namespace

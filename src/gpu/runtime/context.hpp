@@ -4,10 +4,13 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <vector>
+
+#include "gpu/runtime/staging.hpp"
 
 namespace muster::gpu_backend {
 
@@ -16,6 +19,7 @@ struct device_limits {
   int multiprocessors = 0;
   std::size_t shared_bytes = 0;  // the most that one block can have
   unsigned bucket_capacity = 0;  // a cap on what the sample sort finishes at once
+  unsigned safety = 0;           // a sampled threshold misses with a chance of e to the minus this
 };
 
 class context {
@@ -41,7 +45,11 @@ class context {
   void* stream_memory(cudaStream_t stream);
   static constexpr std::size_t stream_memory_size = std::size_t{16} << 10U;
 
+  /// Two transfers at once fill the bus in both directions, so more would gain nothing.
+  [[nodiscard]] auto& staging_rings() { return staging_rings_; }
+
  private:
+  std::array<staging_ring, 2> staging_rings_;
   device_limits limits_;
   cudaMemPool_t pool_;
   std::mutex guard_;

@@ -4,6 +4,7 @@
 
 #include "core/formats.hpp"
 #include "core/misuse.hpp"
+#include "gpu/runtime/transfer.hpp"
 
 namespace muster::gpu_backend {
 
@@ -34,6 +35,7 @@ std::byte* job::take(std::size_t bytes) {
       block_ ? reinterpret_cast<std::uintptr_t>(block_->data()) : scratch_block::alignment;
   std::size_t const offset = taken_;
   taken_ += core::round_up(bytes, scratch_block::alignment);
+  most_taken_ = std::max(most_taken_, taken_);
   return reinterpret_cast<std::byte*>(base + offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -47,7 +49,7 @@ std::byte* job::stage(core::array const& array, bool reads, bool writes) {
   }
   std::byte* const device = take(array.bytes());
   staged_.push_back({array, device, writes});
-  if (reads) copy(device, array.data, array.bytes());
+  if (reads) upload(device, array.data, array.bytes());
   return device;
 }
 
@@ -79,13 +81,28 @@ core::column job::column(core::bound_key const& key) {
   return {values, size};
 }
 
+std::vector<core::column> job::columns(core::key_list const& keys) {
+  std::vector<core::column> all;
+  all.reserve(keys.size());
+  for (core::bound_key const& key : keys) all.push_back(column(key));
+  return all;
+}
+
 void job::copy(void* destination, void const* source, std::size_t bytes) const {
   if (!rehearsing_) MUSTER_CUDA_CALL(cudaMemcpyAsync, destination, source, bytes, cudaMemcpyDefault, stream_);
 }
 
+void job::upload(std::byte* device, std::byte const* host, std::size_t bytes) const {
+  if (!rehearsing_) gpu_backend::upload(context_, device, host, bytes, stream_);
+}
+
+void job::download(std::byte* host, std::byte const* device, std::size_t bytes) const {
+  if (!rehearsing_) gpu_backend::download(context_, host, device, bytes, stream_);
+}
+
 void job::report_need() const {
   std::size_t& need = *call_.where.settings().measured_bytes;
-  need = std::max(need, scratch_block::workspace_size(taken_ + cub_bytes_));
+  need = std::max(need, scratch_block::workspace_size(most_taken_ + cub_bytes_));
 }
 
 bool job::begin() {
@@ -99,9 +116,10 @@ bool job::begin() {
     core::refuse(call_,
                  "graph capture cannot use a scratch_resource; use the default pool or a muster::workspace");
   }
-  if (std::size_t const bytes = taken_ + cub_bytes_; bytes > 0) block_.emplace(call_, context_.pool(), bytes);
+  if (std::size_t const bytes = most_taken_ + cub_bytes_; bytes > 0)
+    block_.emplace(call_, context_.pool(), bytes);
   rehearsing_ = false;
-  cub_offset_ = taken_;
+  cub_offset_ = most_taken_;
   taken_ = 0;
   staged_.clear();
   return true;
@@ -109,7 +127,7 @@ bool job::begin() {
 
 void job::finish() {
   for (staged const& array : staged_) {
-    if (array.copy_back) copy(array.host.data, array.device, array.host.bytes());
+    if (array.copy_back) download(array.host.data, array.device, array.host.bytes());
   }
   block_.reset();
   if (mailbox_) mailbox_->receive(stream_);

@@ -55,13 +55,17 @@ class job {
   /// Likewise, and a copy goes back to the host at the end.
   std::byte* output(core::array const& array);
   std::byte* input_and_output(core::array const& array);
-  /// A small output, of one element, that the last kernel writes.
+  /// A small output that the last kernels write.
   result_sink result(core::array const& array);
   /// The values of a member, or of a key function, which runs now.
   core::column column(core::bound_key const& key);
+  std::vector<core::column> columns(core::key_list const& keys);
 
   void allow_shared_memory(void const* kernel) const { context_.allow_shared_memory(kernel); }
   void copy(void* destination, void const* source, std::size_t bytes) const;
+  void upload(std::byte* device, std::byte const* host, std::size_t bytes) const;
+  void download(std::byte* host, std::byte const* device, std::size_t bytes) const;
+  void must_wait() { waits_ = true; }
 
   /// Runs one of CUB's device-wide algorithms, given as `algorithm(storage, bytes)`.
   template <class Algorithm>
@@ -71,13 +75,21 @@ class job {
     if (rehearsing_) cub_bytes_ = std::max(cub_bytes_, bytes);
   }
 
+  /// Runs `steps`, whose scratch is free again afterwards. They may not bring in arrays from the host.
+  template <class Steps>
+  void briefly(Steps steps) {
+    std::size_t const taken = taken_;
+    steps();
+    taken_ = taken;
+  }
+
   /// While measuring: counts `steps` as something that might run instead of what follows.
   template <class Steps>
   void alternative(Steps steps) {
     std::size_t const taken = taken_;
     steps();
     report_need();
-    taken_ = taken;
+    most_taken_ = taken_ = taken;
     cub_bytes_ = 0;
   }
 
@@ -104,11 +116,23 @@ class job {
   bool capturing_ = false;
   std::optional<void*> stream_memory_;
   std::size_t taken_ = 0;
+  std::size_t most_taken_ = 0;
   std::size_t cub_offset_ = 0;  // CUB's algorithms run one at a time, so they share the end of the block
   std::size_t cub_bytes_ = 0;
   std::vector<staged> staged_;
   std::optional<scratch_block> block_;
   std::optional<mailbox> mailbox_;
 };
+
+/// Sets memory that is aligned to 16 bytes to zero, rounding `bytes` up to 16. Unlike a memset it is a
+/// kernel, so the next one can start early.
+void clear(job const& work, void* memory, std::size_t bytes);
+
+template <class T>
+T* zeroed_scratch(job& work, std::size_t count) {
+  T* const memory = work.scratch<T>(count);
+  clear(work, memory, count * sizeof(T));
+  return memory;
+}
 
 }  // namespace muster::gpu_backend

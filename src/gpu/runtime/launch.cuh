@@ -25,6 +25,12 @@ inline std::size_t sweeping_blocks(job const& work, std::size_t tiles) {
   return std::min(tiles, std::size_t{256} * work.device().multiprocessors);
 }
 
+/// This thread's number in the grid, and the number of threads.
+__device__ __forceinline__ std::size_t grid_thread() {
+  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+__device__ __forceinline__ std::size_t grid_threads() { return std::size_t{gridDim.x} * blockDim.x; }
+
 /// Every kernel calls this before it touches memory that the previous kernel may use.
 __device__ __forceinline__ void await_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
@@ -46,17 +52,6 @@ void launch(job const& work, void (*kernel)(Parameters...), grid shape,
   if (work.rehearsing()) return;
   void* addresses[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
   launch_kernel(work, reinterpret_cast<void const*>(kernel), shape, addresses);
-}
-
-/// Sets memory that is aligned to 16 bytes to zero, rounding `bytes` up to 16. Unlike a memset it is a
-/// kernel, so the next one can start early.
-void clear(job const& work, void* memory, std::size_t bytes);
-
-template <class T>
-T* zeroed_scratch(job& work, std::size_t count) {
-  T* const memory = work.scratch<T>(count);
-  clear(work, memory, count * sizeof(T));
-  return memory;
 }
 
 }  // namespace muster::gpu_backend

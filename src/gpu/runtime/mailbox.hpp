@@ -18,6 +18,13 @@ struct result_sink {
   unsigned word_count = 0;
   bool is_mailbox = false;
 
+  /// The `index`-th of `count` results.
+  [[nodiscard]] MUSTER_PORTABLE result_sink part(unsigned index, unsigned count) const {
+    unsigned const words = word_count / count;
+    return {static_cast<std::byte*>(address) + std::size_t{index} * words * (is_mailbox ? 8 : 4), words,
+            is_mailbox};
+  }
+
   /// In a mailbox, each word travels with its own mark of arrival in one 8-byte store, so no fence is needed.
   MUSTER_PORTABLE void write(unsigned index, std::uint32_t word) const {
     if (is_mailbox) {

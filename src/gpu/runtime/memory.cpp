@@ -5,8 +5,24 @@
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/context.hpp"
 #include "gpu/runtime/stream.hpp"
+#include "gpu/runtime/transfer.hpp"
 
 namespace muster::gpu_backend {
+
+namespace {
+
+template <class Work>
+void run_and_wait(stream_handle stream, Work work) {
+  relaxed_capture const relaxed;
+  cudaStream_t const queue = stream_or_legacy(stream);
+  detail::call const call{"muster::device_array",
+                          policy{detail::settings{detail::processor::gpu_only, queue}}};
+  if (is_capturing(call)) refuse_waiting_in_capture(call);
+  work(queue);
+  MUSTER_CUDA_CALL(cudaStreamSynchronize, queue);
+}
+
+}  // namespace
 
 void* allocate(std::size_t bytes) {
   relaxed_capture const relaxed;
@@ -27,18 +43,30 @@ void release(void* memory) noexcept {
   if (cudaFree(memory) != cudaSuccess) static_cast<void>(cudaGetLastError());
 }
 
-void copy(void* destination, void const* source, std::size_t bytes, stream_handle stream) {
+void fill(void* device, void const* source, std::size_t bytes, stream_handle stream) {
+  run_and_wait(stream, [&](cudaStream_t queue) {
+    if (source == nullptr) return MUSTER_CUDA_CALL(cudaMemsetAsync, device, 0, bytes, queue);
+    upload(context::current(), static_cast<std::byte*>(device), static_cast<std::byte const*>(source), bytes,
+           queue);
+  });
+}
+
+void fetch(void* host, void const* device, std::size_t bytes) {
+  run_and_wait(nullptr, [&](cudaStream_t queue) {
+    download(context::current(), static_cast<std::byte*>(host), static_cast<std::byte const*>(device), bytes,
+             queue);
+  });
+}
+
+std::size_t pinned_bytes() {
+  std::size_t bytes = 0;
+  for (staging_ring& ring : context::current().staging_rings()) bytes += ring.bytes();
+  return bytes;
+}
+
+void release_pinned() {
   relaxed_capture const relaxed;
-  cudaStream_t const queue = stream_or_legacy(stream);
-  detail::call const call{"muster::device_array",
-                          policy{detail::settings{detail::processor::gpu_only, queue}}};
-  if (is_capturing(call)) refuse_waiting_in_capture(call);
-  if (source != nullptr) {
-    MUSTER_CUDA_CALL(cudaMemcpyAsync, destination, source, bytes, cudaMemcpyDefault, queue);
-  } else {
-    MUSTER_CUDA_CALL(cudaMemsetAsync, destination, 0, bytes, queue);
-  }
-  MUSTER_CUDA_CALL(cudaStreamSynchronize, queue);
+  for (staging_ring& ring : context::current().staging_rings()) ring.release();
 }
 
 std::size_t pooled_bytes() {

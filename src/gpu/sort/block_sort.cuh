@@ -65,6 +65,23 @@ __device__ __forceinline__ void load_codes(Code (&codes)[block_sort_items], unsi
   for (unsigned k = 0; k < block_sort_items; ++k) codes[k] = few_codes[k % few_items];
 }
 
+/// The items are one sequence.
+struct unsegmented {
+  static constexpr bool has_segments = false;
+  [[nodiscard]] __device__ static unsigned bin_of(unsigned bin, unsigned /*position*/) { return bin; }
+};
+
+/// The items are segments, each sorted apart in as many bins as it has items.
+struct segmented {
+  static constexpr bool has_segments = true;
+  unsigned const* bounds;  // by position: begin << 16 | end
+
+  [[nodiscard]] __device__ unsigned bin_of(unsigned bin, unsigned position) const {
+    unsigned const begin = bounds[position] >> 16U;
+    return begin + bin * ((bounds[position] & 0xffffU) - begin) / block_sort_most;
+  }
+};
+
 template <class Code>
 class block_sorter {
   static constexpr unsigned threads = block_sort_threads;
@@ -104,23 +121,33 @@ class block_sorter {
         order_(reinterpret_cast<std::uint16_t*>(labels_ + capacity + step_slots)) {}
 
   /// `codes[k]` is that of `item_position(k)`, as `load_codes` leaves them. Ends with a barrier.
-  __device__ __forceinline__ void sort(Code const (&codes)[items], unsigned count) {
+  template <class Parts = unsegmented>
+  __device__ __forceinline__ void sort(Code const (&codes)[items], unsigned count, Parts parts = {}) {
     range const all = summarise(codes);
-    unsigned place[items];  // bin << 16 | place within the bin
-    if (!deal(count, place, interpolation(all, count), codes)) {
+    unsigned place[items] = {};  // bin << 16 | place within the bin
+    auto const spread = interpolation(all, count);
+    if (!deal(count, place,
+              [&](unsigned k) { return parts.bin_of(spread(codes[k], k), item_position(k)); })) {
       bin_by_pivots(codes, count, all, place);
-      deal(count, place, [&](Code /*code*/, unsigned k) { return place[k]; }, codes);
+      deal(count, place, [&](unsigned k) { return parts.bin_of(place[k], item_position(k)); });
     }
     find_starts(count);
+    rank_within_bins<Parts>(codes, count, [&](unsigned k) { return place[k]; });
+  }
+
+  /// The same for segments so short that each may as well be one bin.
+  __device__ __forceinline__ void sort_unbinned(Code const (&codes)[items], unsigned count, segmented parts) {
+    auto const place = [&](unsigned k) {
+      unsigned const begin = parts.bounds[item_position(k)] >> 16U;
+      return begin << 16U | (item_position(k) - begin);
+    };
     for_each_item(count, [&](unsigned k) {
-      unsigned const slot = starts_[place[k] >> 16U] + (place[k] & 0xffffU);
-      codes_[slot] = codes[k];
-      labels_[slot] = (place[k] & 0xffff'0000U) | item_position(k);
+      starts_[item_position(k)] =
+          (place(k) & 0xffffU) == 0 ? item_position(k) : parts.bounds[item_position(k)];
     });
-    if (threadIdx.x < step_slots) codes_[count + threadIdx.x] = ~Code{0}, labels_[count + threadIdx.x] = ~0U;
+    if (threadIdx.x == 0) starts_[count] = count;
     __syncthreads();
-    rank_within_bins(count);
-    __syncthreads();
+    rank_within_bins<segmented>(codes, count, place);
   }
 
   /// After `sort`, the position and the code of the item of each rank.
@@ -189,11 +216,10 @@ class block_sorter {
 
   /// Gives each item a place in its bin. False if some bin is crowded, as clustered codes make it.
   template <class Bin>
-  __device__ __forceinline__ bool deal(unsigned count, unsigned (&place)[items], Bin bin,
-                                       Code const (&codes)[items]) {
+  __device__ __forceinline__ bool deal(unsigned count, unsigned (&place)[items], Bin bin) {
     unsigned all_places = 0;
     for_each_item(count, [&](unsigned k) {
-      unsigned const home = bin(codes[k], k);
+      unsigned const home = bin(k);
       unsigned const half = 16 * (home % 2);  // two counters share a word
       place[k] = home << 16U |
                  (atomicAdd(reinterpret_cast<unsigned*>(starts_) + home / 2, 1U << half) >> half & 0xffffU);
@@ -272,22 +298,34 @@ class block_sorter {
   }
 
   /// Neighbouring lanes take neighbouring slots, so their reads fall side by side.
-  __device__ __forceinline__ void rank_within_bins(unsigned count) {
+  template <class Parts, class Place>
+  __device__ __forceinline__ void rank_within_bins(Code const (&codes)[items], unsigned count, Place place) {
+    for_each_item(count, [&](unsigned k) {
+      unsigned const slot = starts_[place(k) >> 16U] + (place(k) & 0xffffU);
+      codes_[slot] = codes[k];
+      labels_[slot] = (place(k) & 0xffff'0000U) | item_position(k);
+    });
+    if (threadIdx.x < step_slots) codes_[count + threadIdx.x] = ~Code{0}, labels_[count + threadIdx.x] = ~0U;
+    __syncthreads();
 #pragma unroll 1
     for (unsigned slot = threadIdx.x; slot < count; slot += threads) {
       Code const code = codes_[slot];
       unsigned const label = labels_[slot];
       unsigned rank = starts_[label >> 16U];
       unsigned const end = starts_[(label >> 16U) + 1];
-      // Most bins take one step. It may overrun the bin, since nothing that follows can precede.
+      // Most bins take one step. It may overrun the bin, since nothing that follows in one sequence can
+      // precede.
 #pragma unroll 1
       for (unsigned first = rank; first < end; first += step_slots) {
 #pragma unroll
-        for (unsigned k = 0; k < step_slots; ++k)
-          rank -= borrow(codes_[first + k], labels_[first + k], code, label);
+        for (unsigned k = 0; k < step_slots; ++k) {
+          int const ahead = borrow(codes_[first + k], labels_[first + k], code, label);
+          if (!Parts::has_segments || first + k < end) rank -= ahead;
+        }
       }
       order_[rank] = slot;
     }
+    __syncthreads();
   }
 
   storage& fixed_;

@@ -16,11 +16,21 @@ constexpr std::size_t block_sort_bytes(unsigned capacity, std::size_t code_size)
   return (capacity + 8) * (code_size + 6) + std::size_t{2} * (block_sort_most + 8);
 }
 
-/// How many items a block can sort beside a 32-bit address for each, leaving room for its fixed storage.
-constexpr unsigned block_sort_capacity(std::size_t shared_bytes, std::size_t code_size) {
+/// How many items a block can sort beside a 32-bit address and `item_size` more bytes for each, leaving room
+/// for its fixed storage.
+constexpr unsigned block_sort_capacity(std::size_t shared_bytes, std::size_t code_size,
+                                       std::size_t item_size = 0) {
   std::size_t const fitting =
-      (shared_bytes - block_sort_fixed_bytes - block_sort_bytes(0, code_size)) / (code_size + 10);
-  return static_cast<unsigned>(std::min<std::size_t>(fitting / 8 * 8, block_sort_most));
+      (shared_bytes - block_sort_fixed_bytes - block_sort_bytes(0, code_size)) / (code_size + 10 + item_size);
+  return static_cast<unsigned>(std::min<std::size_t>(fitting / 16 * 16, block_sort_most));
+}
+
+/// The same for a block that holds whole segments: two such blocks on a multiprocessor, unless that leaves
+/// them small.
+constexpr unsigned short_segment_capacity(std::size_t shared_bytes, std::size_t code_size,
+                                          std::size_t item_size) {
+  unsigned const paired = block_sort_capacity(shared_bytes / 2, code_size, item_size);
+  return paired >= block_sort_most / 2 ? paired : block_sort_capacity(shared_bytes, code_size, item_size);
 }
 
 inline constexpr unsigned partition_threads = 256;

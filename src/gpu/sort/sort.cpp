@@ -16,8 +16,7 @@ namespace {
 std::optional<items> as_items(sort_task const& task, core::key_list const& keys,
                               std::vector<core::column> const& columns) {
   record_move const& records = task.records;
-  bool const all_members =
-      std::all_of(keys.begin(), keys.end(), [](core::bound_key const& key) { return !key.is_computed(); });
+  bool const all_members = core::are_members(keys);
   if (task.is_argsort() || task.words.size() > 1 || (!all_members && keys.size() > 1)) return std::nullopt;
   if (records.size > 64 || columns.front().stride > 64) return std::nullopt;
 
@@ -29,11 +28,7 @@ std::optional<items> as_items(sort_task const& task, core::key_list const& keys,
   // The key must be readable in the input, the output and the spare array alike.
   std::size_t const alignment =
       core::common_alignment(data.keyed.from, core::common_alignment(data.keyed.to, data.keyed.size));
-  for (int i = 0; i < data.key.field_count; ++i) {
-    core::key_field& field = data.key.fields[i];
-    field.offset = static_cast<std::uint32_t>(field.values.first - data.keyed.from);
-    field.set_alignment(core::common_alignment(nullptr, alignment | field.offset));
-  }
+  data.key.set_offsets(data.keyed.from, alignment);
   return data;
 }
 
@@ -47,15 +42,17 @@ sort_shape shape_of(sort_task const& task, std::optional<items> const& data) {
   shape.item_size = data ? data->keyed.size + data->companion.size : 0;
   shape.suits_radix = data && can_radix_sort(*data);
   shape.frugal = task.frugal;
+  shape.has_segments = task.segments != nullptr;
   return shape;
 }
 
 void split_records(job& work, sort_task const& task, items const& data) {
   core::live_count count = task.records.count;
-  if (task.in_place() && worth_checking_order(count.capacity))
+  if (task.in_place() && task.segments == nullptr && worth_checking_order(count.capacity))
     count = unless_in_order(work, task.words.front(), count);
-  split_sort(work, data, count,
-             work.scratch<std::byte>(split_scratch_bytes(work.device(), data, count.capacity)));
+  split_sort(
+      work, data, count, task.segments,
+      work.scratch<std::byte>(split_scratch_bytes(work.device(), data, count.capacity, task.segments)));
 }
 
 void run_strategy(job& work, sort_task const& task, std::optional<items> const& data) {
@@ -74,32 +71,57 @@ void run_strategy(job& work, sort_task const& task, std::optional<items> const& 
 void run_sort(detail::call const& call, core::array const* input, core::array const& output,
               core::key_list const& keys, bool frugal) {
   core::live_count const count = keys.front().source.live;
-  if (count.address != nullptr && count.capacity > most_for_32_bits) {
-    core::refuse(call, "with a count in device memory, a sort takes at most " +
-                           std::to_string(most_for_32_bits) + " records");
-  }
+  if (count.address != nullptr)
+    require_32_bits(call, count.capacity, "with a count in device memory, a sort");
   job::run(call, [&](job& work) {
     std::byte const* const from = input != nullptr ? work.input(*input) : nullptr;
-    std::vector<core::column> columns;
-    columns.reserve(keys.size());
-    for (core::bound_key const& key : keys) columns.push_back(work.column(key));
+    std::vector<core::column> const columns = work.columns(keys);
     // Beyond a count on the device, the output keeps what it held.
     std::byte* const to = count.address != nullptr ? work.input_and_output(output) : work.output(output);
-    sort_task task{core::pack_keys(keys, columns), {from, to, count, output.element_size}, frugal};
-    std::optional<items> const data = as_items(task, keys, columns);
-
     // A workspace must also serve fewer records, which may go another way.
     for (std::size_t const limit : strategy_limits) {
       if (!work.measuring() || limit >= count.capacity) break;
-      task.records.count.capacity = limit;
-      work.alternative([&] { run_strategy(work, task, data); });
+      core::live_count fewer = count;
+      fewer.capacity = limit;
+      work.alternative(
+          [&] { sort_on_device(work, {{from, to, fewer, output.element_size}}, keys, columns); });
     }
-    task.records.count = count;
-    run_strategy(work, task, data);
+    sort_on_device(work, {{from, to, count, output.element_size}, frugal}, keys, columns);
   });
 }
 
 }  // namespace
+
+void require_32_bits(detail::call const& call, std::size_t count, char const* work) {
+  if (count > most_for_32_bits)
+    core::refuse(call, std::string(work) + " on the GPU takes at most " + std::to_string(most_for_32_bits) +
+                           " records");
+}
+
+void sort_on_device(job& work, sort_task task, core::key_list const& keys,
+                    std::vector<core::column> const& columns) {
+  task.words = core::pack_keys(keys, columns);
+  run_strategy(work, task, as_items(task, keys, columns));
+}
+
+void sort_by_codes(job& work, record_move const& records, core::column codes, int bits) {
+  core::bound_key key{{}, {}, true};
+  key.key.type = codes.stride == 8 ? core::scalar::uint64 : core::scalar::uint32;
+  key.key.low_bits_only = true;
+  key.key.low_bits = bits;
+  sort_on_device(work, {records}, {key}, {codes});
+}
+
+core::segment_outcome sort_segments(detail::call const& call, core::array const& records,
+                                    core::segment_list const& list, core::key_list const& keys) {
+  require_32_bits(call, records.count, "a sort in segments");
+  return run_on_segments(call, list, [&](job& work, device_segments const& segments) {
+    if (records.count == 0) return;
+    std::byte* const items = work.input_and_output(records);
+    sort_on_device(work, {{items, items, records.live, records.element_size}, false, &segments}, keys,
+                   work.columns(keys));
+  });
+}
 
 void sort(detail::call const& call, core::array const& input, core::array const& output,
           core::key_list const& keys) {

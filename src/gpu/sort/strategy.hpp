@@ -28,7 +28,8 @@ struct sort_shape {
   int key_bits = 0;
   std::size_t item_size = 0;  ///< Of a record and its key if the two can move together, and otherwise zero.
   bool suits_radix = false;   ///< Whether `radix_records` has a kernel for that item.
-  bool frugal = false;        ///< There is no room for a copy of the records.
+  bool has_segments = false;
+  bool frugal = false;  ///< There is no room for a copy of the records.
 };
 
 /// Positions in the sample sort and in `radix_records` have 32 bits, with room for a tile beyond the end.
@@ -53,6 +54,8 @@ inline constexpr std::array<std::size_t, 3> strategy_limits{most_for_few_tiles, 
 constexpr bool worth_checking_order(std::size_t count) { return count >= 400'000; }
 
 inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t shared_bytes) {
+  bool const splits_records = shape.item_size != 0 && can_split(shape.item_size, shared_bytes);
+  if (shape.has_segments) return splits_records ? sort_strategy::split_records : sort_strategy::split_tags;
   if (shape.count > most_for_32_bits) return sort_strategy::radix_tags;
   std::size_t const code_size = shape.key_bits > 32 ? 8 : 4;
   if (shape.key_words == 1 && shape.count <= most_for_few_tiles) {
@@ -70,7 +73,7 @@ inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t shared
   bool const short_key = !shape.count_is_on_device && shape.count >= 1'000'000 && shape.key_words == 1;
   int const affordable = shape.record_size <= 4 ? 4 : shape.item_size <= 8 ? 3 : 2;
   if (short_key && shape.suits_radix && passes <= affordable) return sort_strategy::radix_records;
-  if (shape.item_size != 0 && can_split(shape.item_size, shared_bytes)) return sort_strategy::split_records;
+  if (splits_records) return sort_strategy::split_records;
   return short_key && passes <= 3 ? sort_strategy::radix_tags : sort_strategy::split_tags;
 }
 

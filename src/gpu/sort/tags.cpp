@@ -11,14 +11,6 @@
 namespace muster::gpu_backend {
 namespace {
 
-/// The key of an array of codes.
-template <class Code>
-core::key_word key_of_codes(Code const* codes) {
-  detail::key key;
-  key.type = sizeof(Code) == 8 ? core::scalar::uint64 : core::scalar::uint32;
-  return core::pack_keys({{key, {}}}, {{reinterpret_cast<std::byte const*>(codes), sizeof(Code)}}).front();
-}
-
 template <class Code, class Index>
 class tag_sort {
  public:
@@ -32,7 +24,8 @@ class tag_sort {
   void run() {
     // Input in order leaves a sort in place nothing to do, and the other forms only the last step.
     core::live_count unsorted = records_.count;
-    if (strategy_ == sort_strategy::split_tags && task_.words.size() == 1 && worth_checking_order(count_)) {
+    if (strategy_ == sort_strategy::split_tags && task_.words.size() == 1 && task_.segments == nullptr &&
+        worth_checking_order(count_)) {
       unsorted = unless_in_order(work_, task_.words.front(), records_.count);
       if (task_.in_place()) records_.count = unsorted;
     }
@@ -77,9 +70,11 @@ class tag_sort {
     auto* const indices = reinterpret_cast<std::byte*>(order);
     items const tags{{reinterpret_cast<std::byte*>(codes), nullptr, sizeof(Code)},
                      {indices, indices, sizeof(Index)},
-                     key_of_codes(codes)};
-    std::byte* const room = spare(split_scratch_bytes(work_.device(), tags, count_));
-    for_each_word(codes, order, [&](int /*bits*/) { split_sort(work_, tags, unsorted, room); });
+                     core::word_of_codes({reinterpret_cast<std::byte*>(codes), sizeof(Code)}, sizeof(Code),
+                                         core::bit_size<Code>)};
+    std::byte* const room = spare(split_scratch_bytes(work_.device(), tags, count_, task_.segments));
+    for_each_word(codes, order,
+                  [&](int /*bits*/) { split_sort(work_, tags, unsorted, task_.segments, room); });
   }
 
   template <class Sort>

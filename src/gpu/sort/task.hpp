@@ -6,6 +6,7 @@
 
 #include "core/key_words.hpp"
 #include "gpu/runtime/job.hpp"
+#include "gpu/segment/segments.hpp"
 #include "gpu/sort/gather.hpp"
 #include "gpu/sort/split/level.hpp"
 #include "gpu/sort/strategy.hpp"
@@ -13,15 +14,27 @@
 namespace muster::gpu_backend {
 
 struct sort_task {
-  std::vector<core::key_word> words;
   /// For an argsort, `from` is null, and `to` takes indices of `size` bytes. `to` may be `from`.
   record_move records;
   /// There is no room for a copy of the records.
   bool frugal = false;
+  /// If set, each is sorted apart, in place or by an argsort.
+  device_segments const* segments = nullptr;
+  std::vector<core::key_word> words{};
 
   [[nodiscard]] bool is_argsort() const { return records.from == nullptr; }
   [[nodiscard]] bool in_place() const { return records.from == records.to; }
 };
+
+/// Refuses more than `most_for_32_bits`.
+void require_32_bits(detail::call const& call, std::size_t count, char const* work);
+
+/// The door for every sort. `columns[i]` holds the values of `keys[i]`; a computed one may be overwritten.
+void sort_on_device(job& work, sort_task task, core::key_list const& keys,
+                    std::vector<core::column> const& columns);
+
+/// Sorts records in place by an array of codes that lies beside them, and is spoilt.
+void sort_by_codes(job& work, record_move const& records, core::column codes, int bits);
 
 /// `count` if the keys turn out not to be in order, and otherwise zero.
 core::live_count unless_in_order(job& work, core::key_word const& key, core::live_count count);

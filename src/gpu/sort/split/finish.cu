@@ -18,9 +18,11 @@ class bucket_window {
  public:
   __device__ bucket_window(items const& data, level const& last, unsigned* memory, unsigned begin)
       : data_(data), map_(memory, last.capacity, begin) {
-    bucket = walk_runs<threads, 1>(
-        last.tables, (last.groups != nullptr ? last.groups : last.tables.buckets)[blockIdx.x],
-        [&](unsigned /*index*/, run piece, unsigned length) { map_.note(piece, length); });
+    bucket_source const source = (last.groups != nullptr ? last.groups : last.tables.buckets)[blockIdx.x];
+    bucket = walk_runs<threads, 1>(last.tables, source, [&](unsigned /*index*/, run piece, unsigned length) {
+      map_.note(piece, length);
+    });
+    bucket.begin += source.shift;
     count = ::min(bucket.count - begin, last.capacity);
     map_.complete(count);
   }

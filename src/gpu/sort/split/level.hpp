@@ -36,15 +36,35 @@ struct items {
 /// A bucket, or several neighbours taken as one: their runs lie side by side in every tile.
 struct alignas(16) bucket_source {
   unsigned segment_begin;
-  unsigned first_tile;
-  unsigned tile_count;  // zero if the bucket's number is unused
-  std::uint16_t digit;  // its number within the segment
-  std::uint16_t last_digit;
+  unsigned shift;
+  unsigned first_tile : 24;
+  unsigned digit : 8;        // its number within the segment
+  unsigned tile_count : 24;  // zero if the bucket's number is unused
+  unsigned last_digit : 8;
+};
+
+/// The caller's own segments. The levels work on them as if they lay end to end, `shift` before their real
+/// places.
+struct given_segments {
+  struct entry {
+    unsigned begin;
+    unsigned count;
+    unsigned shift;
+  };
+  /// One word, so that one atomic addition claims both a number and a place.
+  struct alignas(8) totals {
+    unsigned items;
+    unsigned segments;
+  };
+
+  entry* entries = nullptr;
+  totals* total = nullptr;
 };
 
 struct segment {
   unsigned begin;
   unsigned count;
+  unsigned shift;
   unsigned first_run;
   unsigned run_count;
   unsigned first_bucket;
@@ -62,6 +82,7 @@ struct alignas(16) tile_task {
   unsigned bucket_count;
   unsigned first_run;  // the runs that hold its items
   unsigned runs_end;
+  unsigned shift;
 };
 
 /// A segment's `k`-th tile, less its runs. Tiles break at multiples of their size, so a segment's first and
@@ -76,7 +97,8 @@ MUSTER_PORTABLE tile_task tile_of(segment const& whole, unsigned k, unsigned siz
           whole.first_bucket,
           whole.bucket_count,
           0,
-          0};
+          0,
+          whole.shift};
 }
 
 struct alignas(8) run {
@@ -98,7 +120,8 @@ struct level_tables {
 };
 
 struct level {
-  level_tables previous;  // `buckets` is null at the first level, whose one segment is the array itself
+  level_tables previous;  // `buckets` is null at the first level
+  given_segments given;   // if none, the first level's one segment is the array itself
   level_tables tables;
   core::live_count count;
   unsigned bucket_size;
@@ -116,19 +139,22 @@ struct level {
 
   /// Grids are sized for the capacity. This is how many segments there are when `live` items are in use.
   [[nodiscard]] MUSTER_PORTABLE unsigned segments_for(unsigned live) const {
-    unsigned total = 1;
+    unsigned total = given.total != nullptr ? given.total->segments : 1;
     for (unsigned const size : earlier_sizes) total += size != 0 ? live / size : 0;
     return total;
   }
+  [[nodiscard]] MUSTER_PORTABLE bool is_full(unsigned live) const {
+    return live == count.capacity && given.total == nullptr;
+  }
   [[nodiscard]] MUSTER_PORTABLE bool is_unused(unsigned segment) const {
     auto const live = static_cast<unsigned>(count.get());
-    return live != count.capacity && (live == 0 || segment >= segments_for(live));
+    return !is_full(live) && (live == 0 || segment >= segments_for(live));
   }
   /// Whether the `index`-th tile or bucket, of which the level makes one for each `size` items, has nothing
   /// to do.
   [[nodiscard]] MUSTER_PORTABLE bool is_idle(unsigned index, unsigned size) const {
     auto const live = static_cast<unsigned>(count.get());
-    return live != count.capacity && (live == 0 || index >= live / size + segments_for(live));
+    return !is_full(live) && (live == 0 || index >= live / size + segments_for(live));
   }
 };
 

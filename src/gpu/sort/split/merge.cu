@@ -48,8 +48,8 @@ __global__ void __launch_bounds__(threads) merge_neighbours(__grid_constant__ le
   if (threadIdx.x == 0) first_group = atomicAdd(last.group_count, groups);
   __syncthreads();
   if (has_group) {
-    last.groups[first_group + threadIdx.x] = {first.segment_begin, first.first_tile, first.tile_count,
-                                              static_cast<std::uint16_t>(digit), reach[digit]};
+    last.groups[first_group + threadIdx.x] = {first.segment_begin, first.shift, first.first_tile, digit,
+                                              first.tile_count,    reach[digit]};
   }
 }
 

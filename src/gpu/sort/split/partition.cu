@@ -95,7 +95,9 @@ __global__ void __launch_bounds__(threads, 4)
   await_previous_kernel();
   if (step.is_idle(blockIdx.x, tile)) return;
   bool const first_level = step.previous.buckets == nullptr;
-  tile_task const task = first_level ? tile_of(step.segments[0], blockIdx.x, tile) : step.tiles[blockIdx.x];
+  tile_task const task = first_level && step.given.entries == nullptr
+                             ? tile_of(step.segments[0], blockIdx.x, tile)
+                             : step.tiles[blockIdx.x];
 
   address_map<threads, PerThread> map(shared.addresses, first_level ? 0 : tile, task.position);
   if (!first_level) {
@@ -116,7 +118,7 @@ __global__ void __launch_bounds__(threads, 4)
   };
   for_each_strip([&](strip const& array, std::byte* room) {
     if (first_level)
-      return start_loading<threads>(room, array.from + std::size_t{task.begin} * array.size,
+      return start_loading<threads>(room, array.from + std::size_t{task.begin + task.shift} * array.size,
                                     task.count * array.size);
     start_gathering<threads>(room, array.from, array.size, task.count, map);
   });

@@ -43,8 +43,16 @@ constexpr bool can_split(std::size_t item_size, std::size_t shared_bytes) {
 
 inline std::size_t small_split_limit(std::size_t multiprocessors) { return multiprocessors * 8192; }
 
-inline split_plan plan_split(std::size_t count, std::size_t item_size, std::size_t code_size,
+/// The most that a sort may meet: so many items, in so many segments, of which none is longer than `longest`.
+struct split_load {
+  std::size_t count;
+  std::size_t segments = 1;
+  std::size_t longest = count;
+};
+
+inline split_plan plan_split(split_load const& load, std::size_t item_size, std::size_t code_size,
                              std::size_t multiprocessors, std::size_t shared_bytes) {
+  std::size_t const count = load.count;
   split_plan plan{};
   plan.capacity = block_sort_capacity(shared_bytes, code_size);
   // Small inputs take small tiles and small buckets, to keep every multiprocessor busy.
@@ -55,10 +63,10 @@ inline split_plan plan_split(std::size_t count, std::size_t item_size, std::size
   double const last_size =
       std::clamp(static_cast<double>(count) / static_cast<double>(multiprocessors), 384.0, largest_mean);
 
-  plan.draws_apart = count * item_size >= std::size_t{100} << 20U;
+  plan.draws_apart = load.segments == 1 && count * item_size >= std::size_t{100} << 20U;
   plan.merges = count >= 6 * multiprocessors * plan.capacity;
 
-  double const buckets = std::max(static_cast<double>(count) / last_size, 1.0);
+  double const buckets = std::max(static_cast<double>(load.longest) / last_size, 1.0);
   // Later levels get less than the full fan-out, as their segments come out uneven.
   double reach = most_buckets - 1;
   for (plan.level_count = 1; reach < buckets; ++plan.level_count) reach *= 0.8 * most_buckets;
@@ -66,7 +74,7 @@ inline split_plan plan_split(std::size_t count, std::size_t item_size, std::size
       std::pow(buckets, 1.0 / plan.level_count) * (plan.level_count > 1 ? 1.15 : 1), most_buckets - 1.0);
   double const later_fan_out = std::pow(buckets / first_fan_out, 1.0 / std::max(plan.level_count - 1, 1));
 
-  std::size_t segments = 1;
+  std::size_t segments = load.segments;
   for (int level = 0; level < plan.level_count; ++level) {
     auto const size =
         static_cast<unsigned>(std::ceil(last_size * std::pow(later_fan_out, plan.level_count - 1 - level)));

@@ -4,15 +4,23 @@
 
 #include "core/data.hpp"
 #include "gpu/runtime/job.hpp"
+#include "gpu/segment/segments.hpp"
 #include "gpu/sort/split/level.hpp"
 
 namespace muster::gpu_backend {
 
-/// The scratch that `split_sort` needs for `count` items, or for fewer.
-std::size_t split_scratch_bytes(device_limits const& device, items const& data, std::size_t count);
+/// The scratch that `split_sort` needs for `count` items, or for fewer. `segments` may be null.
+std::size_t split_scratch_bytes(device_limits const& device, items const& data, std::size_t count,
+                                device_segments const* segments);
 
-/// Sorts each strip from `from` to `to`, which are one array or apart. A null `keyed.to` means that the keys
-/// are not wanted afterwards, and that `keyed.from` may be overwritten. `scratch` is aligned to 256 bytes.
-void split_sort(job const& work, items data, core::live_count count, std::byte* scratch);
+/// Sorts each strip from `from` to `to`, which are one array or apart, and one array if there are `segments`.
+/// A null `keyed.to` means that the keys are not wanted afterwards, and that `keyed.from` may be overwritten.
+/// `scratch` is aligned to 256 bytes.
+void split_sort(job const& work, items const& data, core::live_count count, device_segments const* segments,
+                std::byte* scratch);
+
+/// Sorts the segments of up to `capacity` items in place, and adds the others to `longer`.
+void sort_short_segments(job const& work, items const& data, device_segments const& segments,
+                         unsigned capacity, given_segments longer);
 
 }  // namespace muster::gpu_backend

@@ -38,7 +38,10 @@ __device__ __forceinline__ segment survey(level const& step) {
     extent const place = walk_runs<threads, PerThread>(
         step.previous, source,
         [&](unsigned k, run piece, unsigned /*length*/) { step.runs[first_run + k] = piece; });
-    found = {place.begin, place.count, first_run, source.tile_count};
+    found = {place.begin, place.count, source.shift, first_run, source.tile_count};
+  } else if (step.given.entries != nullptr) {
+    given_segments::entry const entry = step.given.entries[blockIdx.x];
+    found = {entry.begin, entry.count, entry.shift};
   }
   __syncthreads();
   unsigned const end = found.begin + found.count;
@@ -62,20 +65,22 @@ __device__ __forceinline__ void assign(level const& step, segment const& mine) {
   unsigned const tile_count = end / tile + blockIdx.x + 1 - first_tile;
 #pragma unroll 1
   for (unsigned k = threadIdx.x; mine.first_bucket + k <= end / step.bucket_size + blockIdx.x; k += threads) {
-    auto const digit = static_cast<std::uint16_t>(k);
     step.tables.buckets[mine.first_bucket + k] =
-        k < mine.bucket_count ? bucket_source{mine.begin, first_tile, tile_count, digit, digit}
+        k < mine.bucket_count ? bucket_source{mine.begin, mine.shift, first_tile, k, tile_count, k}
                               : bucket_source{end};
   }
-  if (step.previous.buckets == nullptr) return;  // the first level's tiles have no runs to look up
+  if (step.previous.buckets == nullptr && step.given.entries == nullptr)
+    return;  // such tiles know their places
 #pragma unroll 1
   for (unsigned k = threadIdx.x; k < tile_count; k += threads) {
     tile_task task = tile_of(mine, k, tile);
-    unsigned const ends[2] = {task.position, task.position + ::max(task.count, 1U) - 1};
-    unsigned found[2];
-    find_runs(step.runs + mine.first_run, mine.run_count, ends, found);
-    task.first_run = mine.first_run + found[0];
-    task.runs_end = mine.first_run + found[1] + 1;
+    if (mine.run_count > 0) {
+      unsigned const ends[2] = {task.position, task.position + ::max(task.count, 1U) - 1};
+      unsigned found[2];
+      find_runs(step.runs + mine.first_run, mine.run_count, ends, found);
+      task.first_run = mine.first_run + found[0];
+      task.runs_end = mine.first_run + found[1] + 1;
+    }
     step.tiles[first_tile + k] = task;
   }
 }
@@ -93,6 +98,9 @@ __device__ __forceinline__ void draw(items const& data, level const& step, segme
     find_runs(runs, mine.run_count, address, found);
 #pragma unroll
     for (unsigned k = 0; k < Batch; ++k) address[k] += runs[found[k]].address - runs[found[k]].position;
+  } else {
+#pragma unroll
+    for (unsigned k = 0; k < Batch; ++k) address[k] += mine.begin + mine.shift;
   }
   data.key.read_moved([&](int k) { return data.keyed.from + std::size_t{address[k]} * data.keyed.size; },
                       codes);

@@ -1,0 +1,98 @@
+// Reducing by key. Both back ends sort (key, value) pairs, and treat each run of equal keys as a segment.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "core/data.hpp"
+#include "core/encoding.hpp"
+#include "core/measures.hpp"
+#include "core/result_image.hpp"
+
+namespace muster::core {
+
+struct group_query {
+  array records;
+  bound_key key;
+  array group_keys;
+  measurement wanted;  // its output is as long as `group_keys`
+  array destination;   // a `result<std::size_t>`
+};
+
+/// Where the key and the value lie in what is sorted: the records themselves if they hold little else.
+struct pair_layout {
+  std::size_t key_size;
+  std::size_t value_size;  // zero for a count
+  std::size_t key_offset = 0;
+  std::size_t value_offset = 0;
+  std::size_t size = 0;
+  bool is_record = false;
+
+  explicit pair_layout(group_query const& query)
+      : key_size(size_of(query.key.key)),
+        value_size(query.wanted.what == measure::count ? 0 : size_of(query.wanted.value.key)) {
+    std::size_t const alignment =
+        std::max({std::size_t{4}, size_of(query.key.key.type), size_of(query.wanted.value.key.type)});
+    value_offset = round_up(key_size, alignment);
+    size = round_up(value_offset + value_size, alignment);
+    is_record =
+        query.records.element_size <= size && !query.key.is_computed() && !query.wanted.value.is_computed();
+    if (!is_record) return;
+    key_offset = query.key.key.offset;
+    value_offset = query.wanted.value.key.offset;
+    size = query.records.element_size;
+  }
+};
+
+/// Tells where a run of equal keys starts. A key of any length is compared eight bytes at a time, or a scalar
+/// at a time.
+class run_finder {
+ public:
+  run_finder(detail::key const& key, column values)
+      : values_(values),
+        encode_(encoding_of(key)),
+        size_(size_of(key)),
+        step_(key.type == scalar::text ? 8 : size_of(key.type)),
+        is_text_(key.type == scalar::text),
+        is_aligned_(common_alignment(values.first, values.stride) >= step_) {}
+
+  [[nodiscard]] MUSTER_PORTABLE bool starts_run(std::size_t index) const {
+    if (index == 0) return true;
+    MUSTER_NO_UNROLL
+    for (std::size_t offset = 0; offset < size_; offset += step_) {
+      if (code(index, offset) != code(index - 1, offset)) return true;
+    }
+    return false;
+  }
+
+ private:
+  [[nodiscard]] MUSTER_PORTABLE std::uint64_t code(std::size_t index, std::size_t offset) const {
+    std::byte const* const key = values_.at(index);
+    if (is_text_) return text_bits(key, offset, size_ - offset < 8 ? size_ - offset : 8);
+    if (is_aligned_ && step_ == 4) return encode_(load_aligned<std::uint32_t>(key + offset));
+    if (is_aligned_ && step_ == 8) return encode_(load_aligned<std::uint64_t>(key + offset));
+    return encode_(load_bytes(key + offset, step_));
+  }
+
+  column values_;
+  encoding<std::uint64_t> encode_;
+  std::size_t size_;
+  std::size_t step_;
+  bool is_text_;
+  bool is_aligned_;
+};
+
+MUSTER_PORTABLE result_image group_result(std::size_t records, std::size_t room, bool overflow,
+                                          std::size_t const& groups) {
+  bool const fits = groups <= room;
+  return {no_index,
+          records,
+          !fits      ? status::output_too_short
+          : overflow ? status::overflow
+                     : status::ok,
+          offsetof(result<std::size_t>, value),
+          sizeof groups,
+          fits ? reinterpret_cast<std::byte const*>(&groups) : nullptr};
+}
+
+}  // namespace muster::core

@@ -1,0 +1,102 @@
+// The rules that both back ends follow in writing one answer for each segment or group.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include <muster/detail/measure.hpp>
+
+#include "core/data.hpp"
+#include "core/encoding.hpp"
+#include "core/key_words.hpp"
+#include "core/portable.hpp"
+#include "core/segments.hpp"
+
+namespace muster::core {
+
+using detail::measure;
+
+struct measurement {
+  measure what;
+  bound_key value;
+  array output;
+
+  [[nodiscard]] bool writes_index() const { return what == measure::argmin || what == measure::argmax; }
+  [[nodiscard]] bool seeks_minimum() const { return what == measure::min || what == measure::argmin; }
+};
+
+/// An array of 32-bit or 64-bit indices, offsets or counts.
+struct index_array {
+  std::byte* data;
+  std::size_t size;
+
+  MUSTER_PORTABLE void set(std::size_t place, std::size_t value) const {
+    if (size == 8) return store_aligned<std::uint64_t>(data + 8 * place, value);
+    store_aligned(data + 4 * place, static_cast<std::uint32_t>(value));
+  }
+};
+
+/// Writes each segment's extreme, given its index.
+class extreme_writer {
+ public:
+  extreme_writer(measurement const& wanted, column values, std::byte* output)
+      : values_(values),
+        output_{output, wanted.output.element_size},
+        writes_index_(wanted.writes_index()),
+        is_whole_(output_.size == 4 &&
+                  common_alignment(values.first, common_alignment(output, values.stride)) >= 4),
+        of_nothing_(far_end(wanted.value.key.type, wanted.seeks_minimum() != wanted.value.key.descending)) {}
+
+  MUSTER_PORTABLE void write(std::size_t segment, std::size_t index) const {
+    if (writes_index_) return output_.set(segment, index);
+    if (is_whole_)
+      return output_.set(segment,
+                         index != no_index ? load_aligned<std::uint32_t>(values_.at(index)) : of_nothing_);
+    for (std::size_t i = 0; i < output_.size; ++i) {
+      output_.data[segment * output_.size + i] =
+          index != no_index ? values_.at(index)[i] : static_cast<std::byte>(of_nothing_ >> (8 * (i % 8)));
+    }
+  }
+
+ private:
+  static std::uint64_t far_end(scalar type, bool highest) {
+    if (type == scalar::text || type == scalar::boolean) return type == scalar::boolean && highest ? 1 : 0;
+    return with_format(type, [&](auto format) -> std::uint64_t {
+      using layout = decltype(format);
+      if constexpr (layout::is_float) {
+        return layout::infinity | (highest ? 0 : layout::sign);
+      } else {
+        using limits = std::numeric_limits<typename layout::integer>;
+        return static_cast<std::uint64_t>(highest ? limits::max() : limits::min());
+      }
+    });
+  }
+
+  column values_;
+  index_array output_;
+  bool writes_index_;
+  bool is_whole_;  // the commonest case, which takes one load
+  std::uint64_t of_nothing_;
+};
+
+/// The number of records, sorted by an integer key, whose key is below `cell`.
+class cell_search {
+ public:
+  cell_search(bound_key const& key, column values)
+      : code_(pack_keys({key}, {values}).front()),
+        code_of_zero_(encoding_of(key.key)(0)),
+        highest_cell_(low_mask(code_.bits) - code_of_zero_) {}
+
+  [[nodiscard]] MUSTER_PORTABLE std::size_t start_of(std::size_t cell, std::size_t count) const {
+    if (cell > highest_cell_) return count;
+    return partition_point(0, count, [&](std::size_t i) { return code_.at(i) < cell + code_of_zero_; });
+  }
+
+ private:
+  key_word code_;
+  std::uint64_t code_of_zero_;
+  std::uint64_t highest_cell_;
+};
+
+}  // namespace muster::core

@@ -1,0 +1,67 @@
+// The one place that starts threads.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstring>
+#include <exception>
+
+namespace muster::core {
+
+/// Inside a caller's parallel region, a call keeps to its own thread.
+inline std::size_t usable_threads() {
+  return omp_in_parallel() != 0 ? 1 : static_cast<std::size_t>(omp_get_max_threads());
+}
+
+/// How many threads `count` elements are worth.
+inline std::size_t threads_for(std::size_t count, std::size_t smallest_share = std::size_t{1} << 15U) {
+  return count < 2 * smallest_share ? 1 : std::min(count / smallest_share, usable_threads());
+}
+
+/// Calls `work(thread, task)` for each task, handing the next one to whichever thread is free. One thread is
+/// the caller's own. An exception, as from a key function, reaches the caller.
+template <class Work>
+void run_tasks(std::size_t threads, std::size_t tasks, Work const& work) {
+  if (threads == 1) {
+    for (std::size_t task = 0; task < tasks; ++task) work(std::size_t{0}, task);
+    return;
+  }
+  std::atomic<std::size_t> next{0};
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(threads)
+  try {
+    for (std::size_t task = next++; task < tasks; task = next++)
+      work(static_cast<std::size_t>(omp_get_thread_num()), task);
+  } catch (...) {
+    next = tasks;
+#pragma omp critical(muster_failure)
+    failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// Where the `share`-th of `shares` equal parts of `[0, count)` begins.
+inline std::size_t share_begin(std::size_t count, std::size_t shares, std::size_t share) {
+  return count / shares * share + std::min(share, count % shares);
+}
+
+/// Calls `work(begin, end)` over `[0, count)`, in one piece for each thread.
+template <class Work>
+void parallel_for(std::size_t count, Work const& work, std::size_t smallest_share = std::size_t{1} << 15U) {
+  std::size_t const threads = threads_for(count, smallest_share);
+  if (threads == 1) return work(std::size_t{0}, count);
+  run_tasks(threads, threads, [&](std::size_t /*thread*/, std::size_t share) {
+    work(share_begin(count, threads, share), share_begin(count, threads, share + 1));
+  });
+}
+
+inline void parallel_copy(std::byte* to, std::byte const* from, std::size_t bytes) {
+  parallel_for(
+      bytes, [=](std::size_t begin, std::size_t end) { std::memcpy(to + begin, from + begin, end - begin); },
+      std::size_t{1} << 15U);
+}
+
+}  // namespace muster::core

@@ -1,0 +1,68 @@
+#include "cpu/segments.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "cpu/backend.hpp"
+#include "cpu/keys.hpp"
+#include "cpu/reduce/reduce.hpp"
+
+namespace muster::cpu_backend {
+
+segment_schedule::segment_schedule(core::segment_table const& table, std::size_t most_for_one_thread)
+    : table_(table), threads_(core::threads_for(table.most_cost())) {
+  std::size_t const fair =
+      threads_ > 1 ? std::max(table.limit / (2 * threads_), std::size_t{1} << 16U) : no_limit;
+  std::size_t const most_short = std::min(fair, most_for_one_thread);
+  std::mutex guard;
+  core::parallel_for(table.count.capacity + 1, [&](std::size_t begin, std::size_t end) {
+    bool sound = true;
+    std::size_t longest = 0;
+    for (std::size_t i = begin; sound && i < end; ++i) {
+      sound = table.is_sound(i);
+      std::size_t const length = i > 0 ? table[i] - table[i - 1] : 0;
+      if (length <= most_short) {
+        longest = std::max(longest, length);
+      } else {
+        std::scoped_lock const lock(guard);
+        long_segments_.push_back(i - 1);
+      }
+    }
+    std::scoped_lock const lock(guard);
+    is_sound_ &= sound;
+    longest_short_ = std::max(longest_short_, longest);
+  });
+}
+
+std::size_t segment_schedule::first_of(std::size_t task, std::size_t tasks) const {
+  std::size_t const count = table_.count.capacity;
+  if (task == 0 || task == tasks) return task == 0 ? 0 : count;
+  std::size_t const point = table_[0] + core::share_begin(table_.cost_before(count) - table_[0], tasks, task);
+  return core::partition_point(0, count,
+                               [&](std::size_t segment) { return table_.cost_before(segment) < point; });
+}
+
+core::segment_outcome reduce_segments(core::segment_table const& table, core::measurement const& wanted) {
+  segment_schedule const schedule(table, largest_chunk);
+  if (!schedule.is_sound()) return core::segment_outcome::bad_offsets;
+  if (wanted.what != core::measure::sum) {
+    search_segments(table, wanted, schedule);
+  } else if (!sum_segments(table, wanted.value, wanted.output.data, schedule)) {
+    return core::segment_outcome::overflow;
+  }
+  return core::segment_outcome::done;
+}
+
+void find_offsets(core::bound_key const& key, core::array const& offsets) {
+  core::cell_search const search(key, member_column(key));
+  core::index_array const output{offsets.data, offsets.element_size};
+  core::parallel_for(
+      offsets.count,
+      [&](std::size_t begin, std::size_t end) {
+        for (std::size_t cell = begin; cell < end; ++cell)
+          output.set(cell, search.start_of(cell, key.source.count));
+      },
+      1024);
+}
+
+}  // namespace muster::cpu_backend

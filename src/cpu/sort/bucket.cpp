@@ -1,0 +1,130 @@
+#include "cpu/sort/bucket.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "cpu/move.hpp"
+
+namespace muster::cpu_backend {
+namespace {
+
+/// Up to this many numbers are left to insertion.
+constexpr std::size_t few = 16;
+constexpr int most_digit_bits = 14;
+
+int digit_bits(std::size_t count) { return std::min(core::bit_width(count), most_digit_bits); }
+
+/// Counts the numbers below each one, which takes no branch that could be mispredicted.
+void sort_few(std::uint64_t* numbers, std::size_t count) {
+  std::uint64_t held[few];
+  for (std::size_t i = 0; i < few; ++i) held[i] = i < count ? numbers[i] : ~std::uint64_t{0};
+  for (std::size_t i = 0; i < count; ++i) {
+    std::size_t rank = 0;
+    for (std::size_t j = 0; j < count; j += 4) {
+      for (std::size_t k = j; k < j + 4; ++k) rank += held[k] < held[i] ? 1 : 0;
+    }
+    numbers[rank] = held[i];
+  }
+}
+
+/// An insertion sort of numbers that are all near their places. Its first step, which is mostly the only one,
+/// does not branch.
+void settle(std::uint64_t* numbers, std::size_t count) {
+  std::uint64_t highest = numbers[0];
+  std::uint64_t second = 0;
+  for (std::size_t i = 1; i < count; ++i) {
+    std::uint64_t const lower = std::min(highest, numbers[i]);
+    highest = std::max(highest, numbers[i]);
+    std::size_t hole = i - 1;
+    if (__builtin_expect(lower < second, 0)) {
+      for (; hole > 0 && lower < numbers[hole - 1]; --hole) numbers[hole] = numbers[hole - 1];
+    }
+    numbers[hole] = lower;
+    second = std::max(second, lower);
+  }
+  numbers[count - 1] = highest;
+}
+
+}  // namespace
+
+bucket_sorter::bucket_sorter(item_layout const& layout, std::size_t capacity)
+    : layout_(layout),
+      item_bytes_(core::round_up(capacity * layout.size, 8)),
+      memory_(item_bytes_ + 8 * (3 * capacity + capacity / few + 1) +
+              (std::size_t{4} << digit_bits(capacity))),
+      codes_(reinterpret_cast<std::uint64_t*>(memory_.data() + item_bytes_)),
+      numbers_(codes_ + capacity),
+      spare_(numbers_ + capacity),
+      pending_(reinterpret_cast<stretch*>(spare_ + capacity)),
+      counts_(reinterpret_cast<std::uint32_t*>(pending_ + capacity / few + 1)) {}
+
+/// Spreads a stretch over about as many bins as it has numbers, by the top bits of its range. Lists the
+/// crowded bins.
+bucket_sorter::stretch* bucket_sorter::deal(std::uint64_t* numbers, stretch whole, stretch* pending) const {
+  std::uint64_t* const first = numbers + whole.begin;
+  std::uint64_t lowest = first[0];
+  std::uint64_t highest = first[0];
+  for (std::size_t i = 0; i < whole.count; ++i)
+    lowest = std::min(lowest, first[i]), highest = std::max(highest, first[i]);
+  int const shift = std::max(core::bit_width(highest - lowest) - digit_bits(whole.count), 0);
+  std::size_t const bins = ((highest - lowest) >> shift) + 1;
+
+  std::uint32_t* const counts = counts_;
+  std::uint64_t* const spare = spare_;
+  std::fill_n(counts, bins, 0);
+  for (std::size_t i = 0; i < whole.count; ++i) ++counts[((spare[i] = first[i]) - lowest) >> shift];
+  std::uint32_t total = 0;
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    if (counts[bin] > few) *pending++ = {whole.begin + total, counts[bin]};
+    total += std::exchange(counts[bin], total);
+  }
+  for (std::size_t i = 0; i < whole.count; ++i) first[counts[(spare[i] - lowest) >> shift]++] = spare[i];
+  return pending;
+}
+
+void bucket_sorter::sort_numbers(std::uint64_t* numbers, std::size_t count) const {
+  if (count <= few) return sort_few(numbers, count);
+  stretch* top = deal(numbers, {0, static_cast<std::uint32_t>(count)}, pending_);
+  while (top != pending_) top = deal(numbers, top[-1], top - 1);
+  settle(numbers, count);
+}
+
+void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count) const {
+  if (count == 0) return;
+  std::uint64_t* const codes = codes_;
+  std::uint64_t* const numbers = numbers_;
+  std::uint64_t lowest = ~std::uint64_t{0};
+  std::uint64_t highest = 0;
+  layout_.for_each_code_in(from, count, [&](auto const& batch, std::size_t first, std::size_t length) {
+    for (std::size_t k = 0; k < length; ++k) {
+      codes[first + k] = batch[k];
+      lowest = std::min(lowest, batch[k]);
+      highest = std::max(highest, batch[k]);
+    }
+  });
+  int const position_bits = core::bit_width(count - 1);
+  std::uint64_t const position_mask = core::low_mask(position_bits);
+  int const dropped = std::max(core::bit_width(highest - lowest) + position_bits - 64, 0);
+  for (std::size_t i = 0; i < count; ++i) numbers[i] = (codes[i] - lowest) >> dropped << position_bits | i;
+  sort_numbers(numbers, count);
+
+  // Where the tops of codes tie, the bits that were dropped decide.
+  for (std::size_t begin = 0, end = 1; dropped > 0 && begin < count; begin = end++) {
+    while (end < count && (numbers[end] ^ numbers[begin]) <= position_mask) ++end;
+    if (end - begin == 1) continue;
+    for (std::size_t i = begin; i < end; ++i) {
+      std::uint64_t const position = numbers[i] & position_mask;
+      numbers[i] = ((codes[position] - lowest) & core::low_mask(dropped)) << position_bits | position;
+    }
+    if (!std::is_sorted(numbers + begin, numbers + end)) sort_numbers(numbers + begin, end - begin);
+  }
+
+  std::size_t const size = layout_.size;
+  if (from == to) from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * size));
+  with_copier(size, [=](auto copy) {
+    for (std::size_t i = 0; i < count; ++i) copy(to + i * size, from + (numbers[i] & position_mask) * size);
+  });
+}
+
+}  // namespace muster::cpu_backend

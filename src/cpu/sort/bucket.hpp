@@ -1,0 +1,44 @@
+// Sorting what fits in a cache, on one thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/host_buffer.hpp"
+#include "cpu/sort/items.hpp"
+
+namespace muster::cpu_backend {
+
+/// Sorts a number for each item, which is the top of its code above its position, and then moves the items
+/// once. The numbers are distinct, so nothing needs to be stable on the way.
+class bucket_sorter {
+ public:
+  /// `capacity` is below 2^32.
+  bucket_sorter(item_layout const& layout, std::size_t capacity);
+
+  /// Room for `capacity` items.
+  [[nodiscard]] std::byte* buffer() const { return memory_.data(); }
+
+  /// `from` may be `to` or the buffer.
+  void sort(std::byte const* from, std::byte* to, std::size_t count) const;
+
+ private:
+  struct stretch {
+    std::uint32_t begin;
+    std::uint32_t count;
+  };
+
+  void sort_numbers(std::uint64_t* numbers, std::size_t count) const;
+  stretch* deal(std::uint64_t* numbers, stretch whole, stretch* pending) const;
+
+  item_layout layout_;
+  std::size_t item_bytes_;
+  core::host_buffer<std::byte> memory_;  // in one piece, as a small sort has no time for several allocations
+  std::uint64_t* codes_;
+  std::uint64_t* numbers_;
+  std::uint64_t* spare_;
+  stretch* pending_;
+  std::uint32_t* counts_;
+};
+
+}  // namespace muster::cpu_backend

@@ -1,0 +1,40 @@
+// The CPU's one sort, of items that hold their own key of one word: records, or tags that stand for them.
+#pragma once
+
+#include <cstddef>
+
+#include "core/key_words.hpp"
+#include "core/segments.hpp"
+#include "cpu/keys.hpp"
+
+namespace muster::cpu_backend {
+
+struct item_layout {
+  std::size_t size;
+  core::key_word const& key;  // read by its fields' offsets
+
+  /// As `for_each_code`.
+  template <class Visit>
+  void for_each_code_in(std::byte const* items, std::size_t count, Visit visit) const {
+    auto const address = [items, stride = size](core::key_field const& field, std::size_t i) {
+      return items + i * stride + field.offset;
+    };
+    for_each_code(key, 0, count, address, visit);
+  }
+
+  /// How many items one thread sorts within its second-level cache, and at least a few hundred.
+  [[nodiscard]] std::size_t cached_count() const {
+    return std::max<std::size_t>((std::size_t{512} << 10U) / (size + 24), 256);
+  }
+};
+
+// Both allocate all they need before they change anything.
+
+/// `to` is `from` or does not overlap it.
+void sort_items(item_layout const& layout, std::byte const* from, std::byte* to, std::size_t count);
+
+/// False, with nothing changed, unless the offsets are sound.
+[[nodiscard]] bool sort_item_segments(item_layout const& layout, std::byte* items,
+                                      core::segment_table const& table);
+
+}  // namespace muster::cpu_backend

@@ -1,0 +1,87 @@
+// Records that hold their own key of one word are sorted as they are. Anything else is sorted by tags.
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "core/key_words.hpp"
+#include "core/parallel.hpp"
+#include "cpu/backend.hpp"
+#include "cpu/keys.hpp"
+#include "cpu/move.hpp"
+#include "cpu/sort/items.hpp"
+#include "cpu/sort/order.hpp"
+
+namespace muster::cpu_backend {
+namespace {
+
+bool sort_or_sort_segments(item_layout const& layout, std::byte const* from, std::byte* to, std::size_t count,
+                           core::segment_table const* table) {
+  if (table != nullptr) return sort_item_segments(layout, to, *table);
+  sort_items(layout, from, to, count);
+  return true;
+}
+
+bool sort_records(core::array const& input, core::array const& output, core::key_list const& keys,
+                  core::segment_table const* table) {
+  if (core::are_members(keys)) {
+    if (std::vector<core::key_word> words = words_of(keys); words.size() == 1) {
+      words[0].set_offsets(
+          input.data, core::common_alignment(nullptr, input.element_size));  // the CPU loads from any address
+      return sort_or_sort_segments({input.element_size, words[0]}, input.data, output.data, input.count,
+                                   table);
+    }
+  }
+  std::optional<sorted_order> const order = sorted_order::of(keys, table);
+  if (!order) return false;
+  core::host_buffer<std::byte> const spare(input.data == output.data ? input.bytes() : 0);
+  reorder(input, order->reader(), output.data, spare.data());
+  return true;
+}
+
+}  // namespace
+
+std::optional<sorted_order> sorted_order::of(core::key_list const& keys, core::segment_table const* table) {
+  std::vector<core::key_word> const words = words_of(keys);
+  std::size_t const count = keys.front().source.count;
+  bool const narrow =
+      words.size() == 1 && words[0].bits <= 32 && count <= std::numeric_limits<std::uint32_t>::max();
+  sorted_order order(count, narrow ? 4 : 8);
+  std::byte* const tags = order.tags_.data();
+  for (core::key_word const& word : words) {
+    core::with_word(!narrow, [&, is_first = &word == words.data()](auto half) {
+      using word_type = decltype(half);
+      auto* const halves = reinterpret_cast<word_type*>(tags);
+      auto const index = [=](std::size_t i) { return is_first ? i : std::size_t{halves[2 * i + 1]}; };
+      core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
+        for_each_code(
+            word, begin, end,
+            [&](core::key_field const& field, std::size_t i) { return field.values.at(index(i)); },
+            [&](auto const& codes, std::size_t first, std::size_t length) {
+              for (std::size_t i = first; i < first + length; ++i) {
+                halves[2 * i] = static_cast<word_type>(codes[i - first]);
+                halves[2 * i + 1] = static_cast<word_type>(index(i));
+              }
+            });
+      });
+    });
+    core::key_word const code = core::word_of_codes({}, order.word_size_, word.bits);
+    if (!sort_or_sort_segments({2 * order.word_size_, code}, tags, tags, count, table)) return std::nullopt;
+  }
+  return order;
+}
+
+void sort(core::array const& input, core::array const& output, core::key_list const& keys) {
+  sort_records(input, output, keys, nullptr);
+}
+
+core::segment_outcome sort_segments(core::array const& records, core::segment_table const& table,
+                                    core::key_list const& keys) {
+  return sort_records(records, records, keys, &table) ? core::segment_outcome::done
+                                                      : core::segment_outcome::bad_offsets;
+}
+
+void argsort(core::array const& order, core::key_list const& keys) {
+  write_indices(order, sorted_order::of(keys)->reader());
+}
+
+}  // namespace muster::cpu_backend

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/groups.hpp"
+#include "gpu/runtime/job.hpp"
+#include "gpu/segment/segments.hpp"
+
+namespace muster::gpu_backend {
+
+/// How far a reduction by key has come. It starts as zeros.
+struct group_progress {
+  std::uint64_t groups;
+  std::uint64_t to_sort;    // all the records, if they could not be tallied
+  std::uint64_t to_reduce;  // the runs that the sort found, if the outputs have room for them
+  std::uint64_t boundaries;
+  segment_verdict verdict;
+};
+
+/// A query's arrays in device memory.
+struct group_arrays {
+  core::column keys;
+  core::column values;
+  std::byte* group_keys;
+  std::byte* output;
+  group_progress* progress;
+};
+
+/// Beyond this many groups a table outgrows the L2 cache, and sorting is faster.
+inline constexpr std::size_t most_tallied = std::size_t{1} << 18U;
+
+/// Sums and counts by one integer key can be tallied. Doubles would need too large a table, and few records
+/// do not repay clearing one.
+bool can_tally(core::group_query const& query);
+
+/// Writes the outputs and `groups` if there is room for them in both the outputs and the table. Otherwise
+/// sets `to_sort`, and leaves `groups` above what there is room for.
+void tally(job& work, core::group_query const& query, group_arrays const& arrays);
+
+}  // namespace muster::gpu_backend

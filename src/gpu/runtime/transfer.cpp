@@ -1,0 +1,77 @@
+#include "gpu/runtime/transfer.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/parallel.hpp"
+#include "core/portable.hpp"
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/context.hpp"
+
+namespace muster::gpu_backend {
+namespace {
+
+bool is_worth_staging(void const* host, std::size_t bytes) {
+  if (bytes < std::size_t{512} << 10U || core::usable_threads() == 1) return false;
+  cudaPointerAttributes attributes{};
+  MUSTER_CUDA_CALL(cudaPointerGetAttributes, &attributes, host);
+  return attributes.type == cudaMemoryTypeUnregistered;
+}
+
+/// A transfer's pieces. Nothing overlaps with the first copy or the last, so a small transfer takes small
+/// pieces.
+class piece_list {
+ public:
+  explicit piece_list(std::size_t bytes)
+      : bytes_(bytes),
+        step_(std::clamp(core::round_up(bytes / 8, 4096), std::size_t{512} << 10U,
+                         std::min(staging_ring::piece_size, std::size_t{4096} << 10U))) {}
+
+  [[nodiscard]] std::size_t count() const { return core::divide_up(bytes_, step_); }
+  [[nodiscard]] std::size_t offset(std::size_t piece) const { return piece * step_; }
+  [[nodiscard]] std::size_t size(std::size_t piece) const { return std::min(step_, bytes_ - offset(piece)); }
+
+ private:
+  std::size_t bytes_;
+  std::size_t step_;
+};
+
+/// Runs `staged(ring, pieces)` if that pays and a ring is free. Otherwise the driver makes the copy.
+template <class Staged>
+void transfer(context& owner, std::byte* to, std::byte const* from, std::byte const* host, std::size_t bytes,
+              cudaStream_t stream, Staged staged) {
+  if (is_worth_staging(host, bytes)) {
+    for (staging_ring& ring : owner.staging_rings()) {
+      if (auto const loan = ring.try_borrow()) return staged(ring, piece_list(bytes));
+    }
+  }
+  MUSTER_CUDA_CALL(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, stream);
+}
+
+}  // namespace
+
+void upload(context& owner, std::byte* device, std::byte const* host, std::size_t bytes,
+            cudaStream_t stream) {
+  transfer(owner, device, host, host, bytes, stream, [&](staging_ring const& ring, piece_list const& pieces) {
+    MUSTER_CUDA_CALL(cudaStreamSynchronize, stream);  // queued work may still be writing the host's array
+    for (std::size_t i = 0; i < pieces.count(); ++i) {
+      std::byte* const pinned = ring.await(i);
+      core::parallel_copy(pinned, host + pieces.offset(i), pieces.size(i));
+      ring.queue(i, device + pieces.offset(i), pinned, pieces.size(i), stream);
+    }
+  });
+}
+
+void download(context& owner, std::byte* host, std::byte const* device, std::size_t bytes,
+              cudaStream_t stream) {
+  transfer(owner, host, device, host, bytes, stream, [&](staging_ring const& ring, piece_list const& pieces) {
+    for (std::size_t i = 0, queued = 0; i < pieces.count(); ++i) {
+      for (; queued < std::min(i + staging_ring::pieces, pieces.count()); ++queued) {
+        ring.queue(queued, ring.await(queued), device + pieces.offset(queued), pieces.size(queued), stream);
+      }
+      core::parallel_copy(host + pieces.offset(i), ring.await(i), pieces.size(i));
+    }
+  });
+}
+
+}  // namespace muster::gpu_backend

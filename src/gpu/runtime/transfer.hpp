@@ -1,0 +1,19 @@
+// Copies between the host and the GPU. The driver moves pageable memory through a buffer of its own on one
+// thread, at a quarter of the bus's speed. These do the same on all threads, filling one pinned piece while
+// the bus carries another.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+
+namespace muster::gpu_backend {
+
+class context;
+
+// As with `cudaMemcpyAsync`, `host` may be memory of any kind, and the copy is complete once `stream` is.
+void upload(context& owner, std::byte* device, std::byte const* host, std::size_t bytes, cudaStream_t stream);
+void download(context& owner, std::byte* host, std::byte const* device, std::size_t bytes,
+              cudaStream_t stream);
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,56 @@
+#include "core/extremes.hpp"
+
+#include "gpu/segment/reduce.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+/// `Bits` is void for text.
+template <class Bits, class Ranking>
+struct searcher {
+  using state = core::candidate<typename Ranking::code>;
+
+  core::column values;
+  Ranking ranking;
+  core::extreme_writer writer;
+
+  [[nodiscard]] __device__ static state nothing() { return {0, no_index}; }
+
+  [[nodiscard]] __device__ typename Ranking::code load(std::size_t index) const {
+    if constexpr (std::is_void_v<Bits>) {
+      return ranking.read(index);
+    } else {
+      return core::load_aligned<Bits>(values.at(index));
+    }
+  }
+
+  __device__ void add(state& best, typename Ranking::code bits, std::size_t index) const {
+    state const next{ranking.rank(bits), index};
+    if (best.index == no_index || core::outranks(ranking, next, best)) best = next;
+  }
+
+  [[nodiscard]] __device__ state combine(state const& a, state const& b) const {
+    return core::winner_of_any(ranking, a, b);
+  }
+  __device__ void write(std::size_t segment, state const& best) const { writer.write(segment, best.index); }
+};
+
+}  // namespace
+
+void search_segments(job& work, device_segments const& segments, core::measurement const& wanted,
+                     core::column values, std::byte* output) {
+  detail::key const& key = wanted.value.key;
+  core::extreme_writer const writer(wanted, values, output);
+  if (key.type == core::scalar::text) {
+    return run_reducer(
+        work, segments,
+        searcher<void, core::text_ranking>{values, {key, wanted.seeks_minimum(), values}, writer});
+  }
+  core::with_bits(key.type, [&](auto bits) {
+    using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;
+    run_reducer(work, segments,
+                searcher<decltype(bits), ranking>{values, {key, wanted.seeks_minimum()}, writer});
+  });
+}
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,54 @@
+// Segments on the GPU. Their offsets are checked there first, and if they are bad every later kernel does
+// nothing.
+#pragma once
+
+#include <cstddef>
+
+#include "core/measures.hpp"
+#include "core/segments.hpp"
+#include "gpu/runtime/job.hpp"
+
+namespace muster::gpu_backend {
+
+/// What kernels find out, each as a flag.
+struct segment_verdict {
+  unsigned bad_offsets;
+  unsigned overflow;
+  unsigned uncertain;  // of a float sum that must be taken again
+};
+
+struct device_segments {
+  core::segment_table table;
+  segment_verdict* verdict;
+};
+
+device_segments check_segments(job& work, core::segment_list const& list);
+
+/// Runs `steps(job, segments)`.
+template <class Steps>
+core::segment_outcome run_on_segments(detail::call const& call, core::segment_list const& list, Steps steps) {
+  segment_verdict verdict{};
+  job::run(call, [&](job& work) {
+    device_segments const segments = check_segments(work, list);
+    steps(work, segments);
+    if (work.waits()) work.copy(&verdict, segments.verdict, sizeof verdict);
+  });
+  if (verdict.bad_offsets != 0) return core::segment_outcome::bad_offsets;
+  return verdict.overflow != 0 ? core::segment_outcome::overflow : core::segment_outcome::done;
+}
+
+/// Writes `wanted` of each segment of `values` to `output`.
+void measure_segments(job& work, device_segments const& segments, core::measurement const& wanted,
+                      core::column values, std::byte* output);
+
+// The two halves of that, for values that are aligned.
+void sum_segments(job& work, device_segments const& segments, core::scalar type, core::column values,
+                  std::byte* output);
+void search_segments(job& work, device_segments const& segments, core::measurement const& wanted,
+                     core::column values, std::byte* output);
+
+/// Copies `size` bytes of each of `count` elements of a column to places `stride` apart.
+void copy_column(job const& work, core::column from, std::size_t size, core::live_count count, std::byte* to,
+                 std::size_t stride);
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,263 @@
+// Narrows a long array to little more than its best k, in one read. A random sample gives a threshold; a
+// sweep marks what passes it in a bitmap; and the marked elements are collected in their input order, so a
+// stable sort can follow.
+#include <cstdint>
+#include <cub/block/block_scan.cuh>
+#include <cub/warp/warp_reduce.cuh>
+
+#include "core/formats.hpp"
+#include "gpu/reduce/sweep.cuh"
+#include "gpu/select/select.hpp"
+#include "gpu/sort/block_sort.cuh"
+#include "gpu/sort/move.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr unsigned threads = reduce_threads;
+constexpr unsigned words_per_thread = 8;
+constexpr unsigned share_words = threads * words_per_thread;
+using block_scan = cub::BlockScan<unsigned, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+
+/// No two elements have the same one.
+struct alignas(16) tag {
+  std::uint64_t code;
+  std::uint64_t position;
+};
+
+struct filter_task {
+  core::key_word word;
+  std::size_t count;
+  unsigned shares;
+  unsigned share_size;  // a multiple of 256
+  tag* sample;          // whose first becomes the threshold
+  unsigned* marks;      // a bit for each element; undefined in a share that has none
+  unsigned* marked;     // by share: how many, and then how many before it
+};
+
+__global__ void __launch_bounds__(threads)
+    draw_groups(__grid_constant__ filter_task const task, unsigned const group_size) {
+  using group_reduce = cub::WarpReduce<tag, largest_sample_group>;
+  __shared__ typename group_reduce::TempStorage storage[threads / largest_sample_group];
+  std::uint64_t const position =
+      __umul64hi(core::random_bits(std::uint64_t{fresh_seed()} << 32U | grid_thread()), task.count);
+  await_previous_kernel();
+  tag mine{~std::uint64_t{0}, ~std::uint64_t{0}};
+  if (threadIdx.x % largest_sample_group < group_size) mine = {task.word.at(position), position};
+  mine =
+      group_reduce(storage[threadIdx.x / largest_sample_group]).Reduce(mine, [](tag const& a, tag const& b) {
+        return a.code < b.code || (a.code == b.code && a.position < b.position) ? a : b;
+      });
+  if (threadIdx.x % largest_sample_group == 0) task.sample[grid_thread() / largest_sample_group] = mine;
+}
+
+/// Sorts the sample by code. If the chosen one has equals, it sorts again, by their positions.
+__global__ void __launch_bounds__(block_sort_threads) pick_threshold(tag* sample, unsigned const rank) {
+  extern __shared__ __align__(16) std::byte memory[];
+  __shared__ block_sorter<std::uint64_t>::storage storage;
+  block_sorter<std::uint64_t> sorter(storage, memory, sample_groups);
+  await_previous_kernel();
+  auto const mine = [&](unsigned k) { return sample[::min(item_position(k), sample_groups - 1)]; };
+  std::uint64_t keys[block_sort_items];
+#pragma unroll
+  for (unsigned k = 0; k < block_sort_items; ++k) keys[k] = mine(k).code;
+#pragma unroll 1
+  for (bool by_position : {false, true}) {
+    sorter.sort(keys, sample_groups);
+    std::uint64_t const code = sorter.code(rank);
+    bool const is_alone = (rank == 0 || sorter.code(rank - 1) != code) &&
+                          (rank + 1 == sample_groups || sorter.code(rank + 1) != code);
+    if (by_position || is_alone) break;
+#pragma unroll
+    for (unsigned k = 0; k < block_sort_items; ++k)
+      keys[k] = keys[k] == code ? 1 + mine(k).position : keys[k] < code ? 0 : ~std::uint64_t{0};
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) sample[0] = sample[sorter[rank]];
+}
+
+/// Any key, a few elements at a time.
+template <class Code>
+struct word_reader {
+  template <class Visit>
+  __device__ __forceinline__ static void sweep(core::key_word const& word, share const& input, Visit visit) {
+    constexpr unsigned batch = 8;
+    for (unsigned first = threadIdx.x; first < input.count; first += batch * threads) {
+      Code codes[batch];
+      word.read_at(
+          [&](core::key_field const& field, int k) {
+            return field.values.at(input.begin + ::min(first + k * threads, input.count - 1));
+          },
+          codes);
+#pragma unroll
+      for (unsigned k = 0; k < batch; ++k) {
+        if (first + k * threads < input.count) visit(codes[k], first + k * threads);
+      }
+    }
+  }
+};
+
+/// An array of bare keys, for which that would take longer than the memory does.
+template <class Bits>
+struct bare_reader {
+  template <class Visit>
+  __device__ __forceinline__ static void sweep(core::key_word const& word, share const& input, Visit visit) {
+    auto const encode = word.fields[0].encode.as<core::code_for<Bits>>();
+    dense_reader<Bits>{}.sweep(input, [&](Bits bits, unsigned i) { visit(encode(bits), i); });
+  }
+};
+
+/// Marks the elements of a share that do not follow `threshold`, and returns how many they are.
+template <class Reader>
+__device__ __forceinline__ unsigned mark(filter_task const& task, unsigned number, tag const threshold) {
+  __shared__ __align__(16) unsigned marks[share_words];
+  __shared__ typename block_scan::TempStorage storage;
+  std::size_t const begin = std::size_t{number} * task.share_size;
+  auto const count = static_cast<unsigned>(::min(task.count - begin, std::size_t{task.share_size}));
+  auto const ties = static_cast<unsigned>(
+      threshold.position < begin ? 0 : ::min(threshold.position - begin + 1, std::size_t{count}));
+  for (unsigned i = threadIdx.x; i < share_words; i += threads) marks[i] = 0;
+  __syncthreads();
+  core::column const& values = task.word.fields[0].values;
+  unsigned mine = 0;
+  Reader::sweep(task.word, {{values.at(begin), values.stride}, begin, count, task.count},
+                [&](auto code, unsigned i) {
+                  auto const bar = static_cast<decltype(code)>(threshold.code);
+                  if (code <= bar && (code < bar || i < ties))
+                    atomicOr(&marks[i / 32], 1U << (i % 32)), ++mine;
+                });
+  unsigned total = 0;
+  block_scan(storage).ExclusiveSum(mine, mine, total);
+  __syncthreads();
+  for (unsigned i = threadIdx.x; total > 0 && i < task.share_size / 128; i += threads) {
+    reinterpret_cast<uint4*>(task.marks + begin / 32)[i] = reinterpret_cast<uint4 const*>(marks)[i];
+  }
+  if (threadIdx.x == 0) task.marked[number] = total;
+  __syncthreads();
+  return total;
+}
+
+template <class Reader>
+__global__ void __launch_bounds__(threads, reduce_blocks_per_multiprocessor)
+    mark_shares(__grid_constant__ filter_task const task) {
+  await_previous_kernel();
+  mark<Reader>(task, blockIdx.x, task.sample[0]);
+}
+
+/// Turns the shares' counts into starts. About once in a billion times too few or too many have passed. Then
+/// this one block bisects for a better threshold, in at most as many reads as a tag has bits.
+__global__ void __launch_bounds__(threads)
+    settle_marks(__grid_constant__ filter_task const task, std::size_t const k, std::size_t const capacity) {
+  using wide_scan = cub::BlockScan<std::size_t, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename wide_scan::TempStorage storage;
+  await_previous_kernel();
+  int const position_bits = core::bit_width(task.count);
+  unsigned __int128 low = 0;
+  unsigned __int128 high =
+      static_cast<unsigned __int128>(core::low_mask(task.word.bits)) << position_bits | task.count;
+  for (unsigned __int128 tried = 0, tries = 0;; ++tries) {
+    std::size_t total = 0;
+    for (unsigned base = 0; base <= task.shares; base += threads) {
+      unsigned const number = base + threadIdx.x;
+      std::size_t before = number < task.shares ? task.marked[number] : 0;
+      std::size_t added = 0;
+      wide_scan(storage).ExclusiveSum(before, before, added);
+      if (number <= task.shares) task.marked[number] = static_cast<unsigned>(total + before);
+      total += added;
+      __syncthreads();
+    }
+    if (total >= k && total <= capacity) return;
+    if (tries > 0) (total < k ? low : high) = total < k ? tried + 1 : tried;
+    tried = low + (high - low) / 2;
+    tag const threshold{static_cast<std::uint64_t>(tried >> position_bits),
+                        static_cast<std::uint64_t>(tried) & core::low_mask(position_bits)};
+    for (unsigned number = 0; number < task.shares; ++number)
+      mark<word_reader<std::uint64_t>>(task, number, threshold);
+  }
+}
+
+/// Thread i looks up a share's i-th mark, so the stores coalesce however the marks lie.
+__global__ void __launch_bounds__(threads)
+    collect_marked(__grid_constant__ filter_task const task, candidates const kept,
+                   std::size_t const first_index) {
+  __shared__ typename block_scan::TempStorage storage;
+  __shared__ __align__(16) unsigned marks[share_words];
+  __shared__ __align__(16) unsigned before[share_words];
+  await_previous_kernel();
+  unsigned const start = task.marked[blockIdx.x];
+  unsigned const count = task.marked[blockIdx.x + 1] - start;
+  if (count == 0) return;
+  std::size_t const begin = std::size_t{blockIdx.x} * task.share_size;
+  struct alignas(16) part {
+    unsigned words[words_per_thread];
+  };
+  part mine{};
+  if (threadIdx.x * words_per_thread < task.share_size / 32)
+    mine = reinterpret_cast<part const*>(task.marks + begin / 32)[threadIdx.x];
+  reinterpret_cast<part*>(marks)[threadIdx.x] = mine;
+  for (unsigned& word : mine.words) word = __popc(word);
+  block_scan(storage).ExclusiveSum(mine.words, mine.words);
+  reinterpret_cast<part*>(before)[threadIdx.x] = mine;
+  __syncthreads();
+
+  for (unsigned i = threadIdx.x; i < count; i += threads) {
+    unsigned word = 0;
+    for (unsigned step = share_words / 2; step > 0; step /= 2) word += before[word + step] <= i ? step : 0;
+    unsigned bit = 0;
+    for (unsigned step = 16; step > 0; step /= 2)
+      bit += before[word] + __popc(marks[word] << (32 - bit - step)) <= i ? step : 0;
+    std::size_t const position = begin + 32 * word + bit;
+    if (kept.records.first == nullptr) {
+      core::index_array{kept.payload, kept.payload_size}.set(start + i, first_index + position);
+      core::index_array{kept.codes, task.word.bits > 32 ? 8U : 4U}.set(start + i, task.word.at(position));
+      continue;
+    }
+    with_width(move_width(kept.records.first, kept.payload, kept.payload_size), [&](auto piece) {
+      for (unsigned offset = 0; offset < kept.payload_size; offset += sizeof piece) {
+        core::store_aligned(
+            kept.payload + (start + i) * kept.payload_size + offset,
+            core::load_aligned<decltype(piece)>(kept.records.at(first_index + position) + offset));
+      }
+    });
+  }
+}
+
+auto* marking_kernel(core::key_word const& word) {
+  core::key_field const& field = word.fields[0];
+  bool const is_bare = word.field_count == 1 && field.how == core::key_field::access::whole &&
+                       field.values.stride == field.size;
+  if (is_bare && field.size == 2) return mark_shares<bare_reader<std::uint16_t>>;
+  if (is_bare && field.size == 4) return mark_shares<bare_reader<std::uint32_t>>;
+  if (is_bare && field.size == 8) return mark_shares<bare_reader<std::uint64_t>>;
+  return word.bits > 32 ? mark_shares<word_reader<std::uint64_t>> : mark_shares<word_reader<std::uint32_t>>;
+}
+
+}  // namespace
+
+core::live_count filter(job& work, core::key_word word, std::size_t begin, std::size_t count, std::size_t k,
+                        filter_plan const& plan, candidates const& kept) {
+  for (int i = 0; i < word.field_count; ++i) word.fields[i].values.first = word.fields[i].values.at(begin);
+  // Whole waves of blocks, so that all multiprocessors finish together.
+  std::size_t const resident = std::size_t{reduce_blocks_per_multiprocessor} * work.device().multiprocessors;
+  std::size_t const wanted = core::round_up(core::divide_up(count, 32 * share_words), resident);
+  auto const share_size = static_cast<unsigned>(
+      std::max<std::size_t>(core::round_up(core::divide_up(count, wanted), 32 * words_per_thread), 4096));
+  auto const shares = static_cast<unsigned>(core::divide_up(count, share_size));
+  filter_task const task{word,
+                         count,
+                         shares,
+                         share_size,
+                         work.scratch<tag>(sample_groups),
+                         work.scratch<unsigned>(std::size_t{shares} * share_size / 32),
+                         work.scratch<unsigned>(shares + 1)};
+
+  launch(work, draw_groups, {sample_groups * largest_sample_group / threads, threads}, task, plan.group_size);
+  launch(work, pick_threshold, {1, block_sort_threads, block_sort_bytes(sample_groups, 8)}, task.sample,
+         plan.rank - 1);
+  launch(work, marking_kernel(word), {shares, threads}, task);
+  launch(work, settle_marks, {1, threads}, task, k, plan.capacity);
+  launch(work, collect_marked, {shares, threads}, task, kept, begin);
+  return {plan.capacity, task.marked + shares};
+}
+
+}  // namespace muster::gpu_backend

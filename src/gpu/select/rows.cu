@@ -1,0 +1,154 @@
+// Top-k of many rows, each in one read. Once k elements are in hand, the k-th best is a bar that few of the
+// rest clear.
+#include <cstdint>
+#include <cub/block/block_scan.cuh>
+
+#include "core/formats.hpp"
+#include "gpu/select/select.hpp"
+#include "gpu/sort/block_sort.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+struct row_task {
+  core::key_word word;
+  std::size_t rows;
+  unsigned length;
+  unsigned k;
+  core::index_array chosen;
+};
+
+constexpr unsigned warp_threads = 256;
+
+/// Lane i holds the i-th best so far. An element that clears the bar is inserted by moving those behind it up
+/// a lane.
+template <class Code, unsigned Batch>
+__global__ void __launch_bounds__(warp_threads) insert_in_lanes(__grid_constant__ row_task const task) {
+  await_previous_kernel();
+  unsigned const lane = threadIdx.x % warp_size;
+  for (std::size_t row = grid_thread() / warp_size; row < task.rows; row += grid_threads() / warp_size) {
+    // An empty lane follows every element, since no position is as high as its own.
+    Code held = ~Code{0};
+    unsigned held_position = ~0U;
+    Code bar = held;
+    bool is_open = true;
+    for (unsigned first = 0; first < task.length; first += Batch * warp_size) {
+      std::size_t index[Batch];
+      Code codes[Batch];
+#pragma unroll
+      for (unsigned b = 0; b < Batch; ++b)
+        index[b] = row * task.length + ::min(first + b * warp_size + lane, task.length - 1);
+      task.word.read(index, codes);
+#pragma unroll
+      for (unsigned b = 0; b < Batch; ++b) {
+        unsigned const base = first + b * warp_size;
+        unsigned pending = __ballot_sync(~0U, base + lane < task.length && (is_open || codes[b] < bar));
+        while (pending != 0) {
+          unsigned const source = __ffs(pending) - 1;
+          Code const code = __shfl_sync(~0U, codes[b], source);
+          unsigned const place =
+              __popc(__ballot_sync(~0U, precedes(held, held_position, code, base + source)));
+          Code const below = __shfl_up_sync(~0U, held, 1);
+          unsigned const below_position = __shfl_up_sync(~0U, held_position, 1);
+          if (lane >= place)
+            held = lane == place ? code : below,
+            held_position = lane == place ? base + source : below_position;
+          bar = __shfl_sync(~0U, held, task.k - 1);
+          is_open = base + source + 1 < task.k;
+          pending &= (pending - 1) & __ballot_sync(~0U, is_open || codes[b] < bar);
+        }
+      }
+    }
+    if (lane < task.k) task.chosen.set(row * task.k + lane, row * task.length + held_position);
+  }
+}
+
+/// Elements that clear the bar join a shortlist in their input order. When that is full, it is sorted and cut
+/// back to k.
+template <class Code>
+__global__ void __launch_bounds__(block_sort_threads, 2)
+    keep_shortlist(__grid_constant__ row_task const task, unsigned const capacity) {
+  constexpr unsigned items = block_sort_items;
+  using block_scan = cub::BlockScan<unsigned, block_sort_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  extern __shared__ __align__(16) std::byte memory[];
+  __shared__ typename block_sorter<Code>::storage storage;
+  __shared__ typename block_scan::TempStorage scan_storage;
+  auto* const listed = reinterpret_cast<unsigned*>(memory);
+  block_sorter<Code> sorter(storage, memory + capacity * sizeof *listed, capacity);
+  await_previous_kernel();
+  std::size_t const row_begin = std::size_t{blockIdx.x} * task.length;
+  auto const read = [&](auto position, auto& codes) {
+    task.word.read_at(
+        [&](core::key_field const& field, int k) { return field.values.at(row_begin + position(k)); }, codes);
+  };
+
+  unsigned count = 0;
+  Code bar = 0;
+  bool is_open = true;
+  for (unsigned next = 0; next < task.length;) {
+    unsigned const mine = next + threadIdx.x * items;
+    Code codes[items];
+    read([&](int k) { return ::min(mine + k, task.length - 1); }, codes);
+    unsigned clearing = 0;
+#pragma unroll
+    for (unsigned k = 0; k < items; ++k)
+      clearing |= mine + k < task.length && (is_open || codes[k] < bar) ? 1U << k : 0;
+    unsigned place = 0;
+    unsigned added = 0;
+    block_scan(scan_storage).ExclusiveSum(__popc(clearing), place, added);
+    for (place += count; clearing != 0 && place < capacity; clearing &= clearing - 1)
+      listed[place++] = mine + __ffs(clearing) - 1;
+    __syncthreads();
+    count = ::min(count + added, capacity);
+    next = count == capacity ? listed[capacity - 1] + 1 : next + block_sort_most;
+    if (count < capacity && next < task.length) continue;
+
+    load_codes(codes, count, [&](auto const& position, auto& batch) {
+      read([&](int k) { return listed[position[k]]; }, batch);
+    });
+    sorter.sort(codes, count);
+    unsigned best[items / 2];
+#pragma unroll
+    for (unsigned k = 0; k < items / 2; ++k) best[k] = listed[sorter[::min(item_position(k), task.k - 1)]];
+    bar = sorter.code(task.k - 1);
+    __syncthreads();
+#pragma unroll
+    for (unsigned k = 0; k < items / 2; ++k) {
+      if (item_position(k) >= task.k) break;
+      listed[item_position(k)] = best[k];
+      if (next >= task.length)
+        task.chosen.set(std::size_t{blockIdx.x} * task.k + item_position(k), row_begin + best[k]);
+    }
+    count = task.k;
+    is_open = false;
+  }
+}
+
+row_task task_of(core::selection const& query, core::key_word const& word, core::index_array chosen) {
+  return {word, query.rows, static_cast<unsigned>(query.row_length), static_cast<unsigned>(query.k), chosen};
+}
+
+}  // namespace
+
+void select_by_warps(job const& work, core::selection const& query, core::key_word const& word,
+                     core::index_array chosen) {
+  grid const shape{sweeping_blocks(work, core::divide_up(query.rows, warp_threads / warp_size)),
+                   warp_threads};
+  core::with_word(word.bits > 32, [&](auto code) {
+    launch(work,
+           query.row_length <= 128 ? insert_in_lanes<decltype(code), 2> : insert_in_lanes<decltype(code), 8>,
+           shape, task_of(query, word, chosen));
+  });
+}
+
+void select_by_blocks(job const& work, core::selection const& query, core::key_word const& word,
+                      core::index_array chosen) {
+  core::with_word(word.bits > 32, [&](auto code) {
+    unsigned const capacity = block_sort_capacity(work.device().shared_bytes, sizeof code);
+    std::size_t const bytes = capacity * sizeof(unsigned) + block_sort_bytes(capacity, sizeof code);
+    launch(work, keep_shortlist<decltype(code)>, {query.rows, block_sort_threads, bytes},
+           task_of(query, word, chosen), capacity);
+  });
+}
+
+}  // namespace muster::gpu_backend

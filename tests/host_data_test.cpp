@@ -1,0 +1,162 @@
+// Data in host memory: threads, floating-point modes, transfers, and more of it than the GPU holds.
+#include <omp.h>
+
+#include <cfenv>
+#include <cstdint>
+#include <filesystem>
+#include <thread>
+#include <vector>
+
+#include <muster/muster.hpp>
+
+#include "support/each_way.hpp"
+#include "support/inputs.hpp"
+
+namespace muster::test {
+namespace {
+
+class thread_limit {
+ public:
+  explicit thread_limit(int threads) { omp_set_num_threads(threads); }
+  thread_limit(thread_limit const&) = delete;
+  thread_limit& operator=(thread_limit const&) = delete;
+  ~thread_limit() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
+
+template <class Record>
+void expect_sorts(policy const& how, pattern values, std::size_t count) {
+  SCOPED_TRACE(testing::Message() << count << " records of " << sizeof(Record) << " bytes, pattern "
+                                  << static_cast<int>(values));
+  auto const keys = make_values<typename Record::key_type>(values, count);
+  auto const order = stable_order(keys);
+  auto const records = records_with<Record>(keys);
+  auto const expected = in_order(records, order);
+  std::vector<Record> sorted = records;
+  sort_by(how, sorted, &Record::key);
+  EXPECT_TRUE(same_bytes(sorted, expected));
+  std::vector<Record> copied(count);
+  sort_into(how, records, copied, [](Record const& item) { return item.key; });
+  EXPECT_TRUE(same_bytes(copied, expected));
+  std::vector<std::uint32_t> indices(count);
+  argsort(how, records, indices, &Record::key);
+  EXPECT_EQ(indices, order);
+}
+
+TEST(host_data, the_number_of_threads_changes_nothing) {
+  auto const values = make_values<float>(pattern::ordinary, 400'003);
+  for (int const threads : {1, 3, 7}) {
+    thread_limit const limit(threads);
+    for (pattern const kind : {pattern::any_bits, pattern::edge_values, pattern::clustered})
+      expect_sorts<record<std::uint64_t, 24, 8>>(cpu, kind, 120'001);
+    EXPECT_EQ(sum(cpu, values), exact_total(values));
+    EXPECT_EQ(argmin(cpu, values).value().index, extreme_index(values, true));
+  }
+}
+
+TEST(host_data, calls_work_inside_a_parallel_region) {
+#pragma omp parallel for num_threads(3)
+  for (int i = 0; i < 3; ++i) expect_sorts<record<float, 8>>(cpu, pattern::ordinary, 100'000 + i);
+}
+
+TEST(host_data, sums_neither_heed_nor_disturb_the_floating_point_state) {
+  auto const check = [](auto const& values) {
+    auto const expected = exact_total(values);
+    for (int const mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+      std::vector<std::remove_const_t<decltype(expected)>> by_row(1);
+      std::feclearexcept(FE_ALL_EXCEPT);
+      std::fesetround(mode);
+      auto const total = sum(cpu, values);
+      segmented_sum(cpu, values, rows(values.size()), by_row);
+      std::fesetround(FE_TONEAREST);
+      EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
+      EXPECT_EQ(bits_of(total), bits_of(expected));
+      EXPECT_EQ(bits_of(by_row[0]), bits_of(expected));
+    }
+  };
+  for (pattern const kind : {pattern::ordinary, pattern::edge_values, pattern::clustered}) {
+    for (std::size_t const count : {100, 5000}) {
+      check(make_values<float>(kind, count));
+      check(make_values<double>(kind, count));
+    }
+  }
+}
+
+/// Whether a double holds a batch's sum depends on how far apart its exponents are, so this tries each
+/// distance.
+TEST(host_data, sums_are_exact_however_far_apart_the_exponents_lie) {
+  auto const check = [](auto one, int distance, int scale) {
+    auto const odd = std::nextafter(one + one, one);
+    std::vector values(1024, std::ldexp(odd, scale + distance));
+    for (std::size_t i = 512; i < values.size(); ++i) values[i] = -values[i];
+    values[7] = std::ldexp(odd, scale);
+    values[600] = 0;
+    ASSERT_EQ(bits_of(sum(cpu, values)), bits_of(exact_total(values))) << distance << " apart at " << scale;
+  };
+  for (int distance = 0; distance < 34; ++distance) {
+    for (int const scale : {-140, -126, 0, 93}) check(1.0F, distance, scale);
+    for (int const scale : {-1030, -960, -950, 0, 945, 989}) check(1.0, distance, scale);
+  }
+}
+
+TEST(host_data, the_choice_can_be_asked_for) {
+  EXPECT_FALSE(chooses_gpu(operation::sort, 100, 16));
+  EXPECT_FALSE(chooses_gpu(operation::reduction, 1 << 26, 4));
+  EXPECT_EQ(chooses_gpu(operation::sort, 1 << 24, 16), gpu_available());
+}
+
+TEST(host_data, small_calls_start_neither_threads_nor_cuda) {
+  testing::GTEST_FLAG(death_test_style) = "threadsafe";
+  auto const threads_after_small_calls = [] {
+    std::vector<float> values = make_values<float>(pattern::ordinary, 1000);
+    sort(values);
+    static_cast<void>(sum(values));
+    static_cast<void>(argmax(values));
+    // CUDA starts threads of its own.
+    return static_cast<int>(std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}));
+  };
+  EXPECT_EXIT(std::exit(threads_after_small_calls()), testing::ExitedWithCode(1), "^$");
+}
+
+using gpu_host_data = gpu_test;
+
+TEST_F(gpu_host_data, transfers_keep_every_byte_at_any_size_from_several_threads) {
+  std::vector<std::thread> callers;
+  for (std::size_t const bytes : {524'287, 524'289, 4'194'305, 41'000'003}) {
+    callers.emplace_back([bytes] {
+      thread_limit const limit(3);
+      auto const original = random_records<std::uint8_t>(bytes);
+      EXPECT_TRUE(device_array(original).to_vector() == original);
+    });
+  }
+  for (std::thread& caller : callers) caller.join();
+  EXPECT_GT(pinned_staging_bytes(), 0);
+  EXPECT_LE(pinned_staging_bytes(), 32 << 20);
+  trim_scratch();
+  EXPECT_EQ(pinned_staging_bytes(), 0);
+  expect_sorts<record<float, 16>>(gpu, pattern::ordinary, 200'000);
+}
+
+TEST_F(gpu_host_data, what_does_not_fit_is_sorted_in_pieces) {
+  constexpr std::size_t count = 300'007;
+  workspace quarter(count * 32 / 4);
+  for (pattern const kind :
+       {pattern::any_bits, pattern::few_values, pattern::descending, pattern::all_equal}) {
+    expect_sorts<record<double, 32, 8>>(gpu.with(quarter), kind, count);
+  }
+  expect_sorts<record<float, 131, 1>>(gpu.with(quarter), pattern::edge_values, count / 3);
+
+  using pair = std::pair<std::int64_t, std::int64_t>;
+  std::vector<pair> pairs;
+  for (std::int64_t const value : make_values<std::int64_t>(pattern::any_bits, count))
+    pairs.emplace_back(value % 3, value);
+  std::vector<pair> expected = pairs;
+  std::sort(expected.begin(), expected.end());
+  sort_by(gpu.with(quarter), pairs, &pair::first, &pair::second);
+  EXPECT_TRUE(pairs == expected);
+}
+
+}  // namespace
+}  // namespace muster::test
