@@ -10,12 +10,18 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/cuda.cmake)
+include(cmake/mpi.cmake)
 include(cmake/warnings.cmake)
+include(cmake/library.cmake)
 include(GNUInstallDirs)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_subdirectory(src)
 if(MUSTER_CUDA)
   add_subdirectory(src/handwritten)
+endif()
+if(MUSTER_MPI)
+  add_subdirectory(src/mpi)
 endif()
 include(cmake/install.cmake)
 

@@ -5,6 +5,7 @@ function(add_sample name)
 endfunction()
 
 add_sample(sort_structs sort_structs.cpp)
+add_sample(leaderboard leaderboard.cpp)
 add_sample(lidar_scan lidar_scan.cpp)
 add_sample(compare compare/main.cpp compare/on_cpu.cpp compare/problems.cpp compare/report.cpp)
 
@@ -33,12 +34,25 @@ if(MUSTER_CUDA)
   endif()
 endif()
 
+if(MUSTER_MPI)
+  add_sample(across_ranks across_ranks.cpp)
+  target_link_libraries(across_ranks PRIVATE muster::mpi)
+  if(MUSTER_TESTS)
+    muster_add_mpi_test(samples.across_ranks 3 across_ranks)
+    set_tests_properties(samples.across_ranks PROPERTIES
+    PASS_REGULAR_EXPRESSION "mass 7485.4707.* at place 81\n")
+  endif()
+endif()
+
 add_custom_target(demo COMMAND lidar_scan USES_TERMINAL)
 
 if(MUSTER_TESTS)
   add_test(NAME samples.sort_structs COMMAND sort_structs)
   set_tests_properties(samples.sort_structs PROPERTIES
     PASS_REGULAR_EXPRESSION "smallest Mars, heaviest Jupiter, 318.907 Earth masses")
+  add_test(NAME samples.leaderboard COMMAND leaderboard)
+  set_tests_properties(samples.leaderboard PROPERTIES
+    PASS_REGULAR_EXPRESSION "^player 350027: 999 points in 60 s.*player 317027: .*team 2: 166500000 points")
   add_test(NAME samples.lidar_scan
     COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:lidar_scan> -P ${PROJECT_SOURCE_DIR}/tests/lidar_scan_test.cmake)
 

@@ -1,5 +1,6 @@
-// Particles bounce in a unit box. Each step moves them, sorts them by grid cell, and finds the total energy
-// and the fastest. The step is captured once as a CUDA graph and then replayed, with no word from the host.
+// Particles bounce in a unit box. Each step moves them, sorts them by grid cell, and finds each cell's mass,
+// the total energy and the fastest. The step is captured once as a CUDA graph and then replayed, with no word
+// from the host.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -20,6 +21,7 @@ constexpr std::uint32_t count = 1'000'003;
 constexpr int steps = 100;
 constexpr float step_seconds = 0.002F;
 constexpr int axis_bits = 6;
+constexpr std::size_t cell_count = std::size_t{1} << (3 * axis_bits);
 
 struct particle {
   float3 position;
@@ -88,6 +90,8 @@ auto capture(cudaStream_t stream, Work const& work) {
 void simulate() {
   std::vector<particle> const start = random_particles();
   muster::device_array particles(start);
+  muster::device_array<std::uint32_t> cell_starts(cell_count + 1);
+  muster::device_array<float> cell_masses(cell_count);
   muster::device_array<muster::result<float>> energy(1);
   muster::device_array<muster::result<particle>> fastest(1);
 
@@ -96,6 +100,8 @@ void simulate() {
   auto const speed = [] __host__ __device__(particle const& p) { return speed_squared(p); };
   auto const analyse = [&](muster::policy const& where) {
     muster::sort_by(where, particles, muster::low_bits(cell, 3 * axis_bits));
+    muster::segment_offsets(where, particles, cell_starts, cell);
+    muster::segmented_sum(where, particles, muster::segments(cell_starts), cell_masses, &particle::mass);
     muster::sum_into(where, particles, energy, kinetic);
     muster::max_by_into(where, particles, fastest, speed);
   };
@@ -123,10 +129,13 @@ void simulate() {
   };
   std::vector<bool> seen(count);
   double expected = 0;
-  for (particle const& p : end) seen.at(p.id) = true;
+  std::vector<double> masses(cell_count);
+  for (particle const& p : end) seen.at(p.id) = true, masses.at(cell_of(p)) += p.mass;
   for (particle const& p : start) expected += energy_of(p);
   require(std::count(seen.begin(), seen.end(), true) == count, "no particle is lost");
   require(std::is_sorted(end.begin(), end.end(), by(cell_of)), "the particles are in cell order");
+  require(cell_masses.to_vector() == std::vector<float>(masses.begin(), masses.end()),
+          "each cell has the mass of its particles");
   require(std::abs(total - expected) <= 0x1p-23 * expected, "the energy is that of a plain loop in double");
   require(total == muster::sum(start, kinetic), "reordering leaves every bit of the energy as it was");
   require(winner.id == std::max_element(start.begin(), start.end(), by(speed_squared))->id,

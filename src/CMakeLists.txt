@@ -1,12 +1,11 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-
-add_library(muster SHARED
+add_library(muster ${muster_linkage}
   by_key.cpp
   choice.cpp
   device.cpp
   device_array.cpp
   errors.cpp
   extremes.cpp
+  for_components.cpp
   front_door.cpp
   oversized.cpp
   permute.cpp
@@ -15,6 +14,7 @@ add_library(muster SHARED
   sort.cpp
   sum.cpp
   top_k.cpp
+  core/host_buffer.cpp
   core/key_words.cpp
   cpu/groups.cpp
   cpu/keys.cpp
@@ -56,6 +56,7 @@ if(MUSTER_CUDA)
     gpu/sort/cycles.cu
     gpu/sort/encode.cu
     gpu/sort/gather.cu
+    gpu/sort/merge_pieces.cu
     gpu/sort/permute.cu
     gpu/sort/pieces.cpp
     gpu/sort/radix_records.cu
@@ -71,7 +72,6 @@ if(MUSTER_CUDA)
     gpu/sort/tags.cpp)
   # With the runtime inside, the library links from a CXX-only project and starts where there is no driver.
   target_link_libraries(muster PRIVATE CUDA::cudart_static)
-  target_compile_options(muster PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_compile_definitions(muster PRIVATE CCCL_DISABLE_NVTX)
 else()
   target_sources(muster PRIVATE gpu/absent.cpp)
@@ -80,15 +80,6 @@ endif()
 target_compile_features(muster PUBLIC cxx_std_17)
 target_compile_options(muster PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
 target_include_directories(muster
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(muster PRIVATE OpenMP::OpenMP_CXX)
-target_link_options(muster PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(muster PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  CXX_VISIBILITY_PRESET hidden
-  CUDA_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-muster_set_warnings(muster)
+muster_set_library_options(muster muster)

@@ -46,7 +46,7 @@ device_storage::~device_storage() {
 
 void device_storage::copy_to(void* host) const {
   if (on_device_) {
-    gpu_backend::fetch(host, data_, bytes_);
+    gpu_backend::fetch(host, data_, bytes_, nullptr);
   } else if (bytes_ > 0) {
     std::memcpy(host, data_, bytes_);
   }

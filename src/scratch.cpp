@@ -1,5 +1,6 @@
 #include <muster/scratch.hpp>
 
+#include "core/host_buffer.hpp"
 #include "gpu/backend.hpp"
 
 namespace muster {
@@ -9,6 +10,7 @@ std::size_t pooled_scratch_bytes() { return gpu_backend::available() ? gpu_backe
 std::size_t pinned_staging_bytes() { return gpu_backend::available() ? gpu_backend::pinned_bytes() : 0; }
 
 void trim_scratch() {
+  core::trim_host_blocks();
   if (!gpu_backend::available()) return;
   gpu_backend::trim_pool();
   gpu_backend::release_pinned();

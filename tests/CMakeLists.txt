@@ -16,6 +16,17 @@ muster_set_warnings(muster_test_support)
 target_compile_options(muster_test_support PUBLIC
   $<$<CXX_COMPILER_ID:GNU>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-Wno-packed-not-aligned>)
 
+function(muster_set_test_options target)
+  # The tests are many templates around little work: optimising them further costs more than it saves.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O1,-O1>>)
+  muster_set_warnings(${target})
+endfunction()
+
+function(muster_discover_tests target)
+  muster_set_test_options(${target})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 ${ARGN})
+endfunction()
+
 add_executable(muster_tests
   by_key_test.cpp
   counted_test.cpp
@@ -33,16 +44,13 @@ add_executable(muster_tests
   sum_test.cpp
   top_k_test.cpp)
 target_include_directories(muster_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(muster_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
-# The tests are many templates around little work: optimising them further costs more than it saves.
-target_compile_options(muster_tests PRIVATE $<$<CONFIG:Release>:$<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-O1,-O1>>)
-muster_set_warnings(muster_tests)
+
 
 if(MUSTER_CUDA)
   target_compile_definitions(muster_test_support PUBLIC MUSTER_WITH_CUDA)
   target_link_libraries(muster_test_support PUBLIC CUDA::cudart_static)
-  target_sources(muster_tests PRIVATE key_function_test.cu process_test.cpp streams_test.cu)
+  target_sources(muster_tests PRIVATE key_function_test.cu large_test.cu process_test.cpp streams_test.cu)
 
   add_library(muster_plugin OBJECT plugin.cu)
   target_link_libraries(muster_plugin PUBLIC muster::muster)
@@ -55,7 +63,7 @@ if(MUSTER_CUDA)
   set_target_properties(muster_tests PROPERTIES BUILD_RPATH $ORIGIN)
 endif()
 
-gtest_discover_tests(muster_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+muster_discover_tests(muster_tests)
 
 # Again, as a GPU with the least shared memory runs them, with many buckets overfull, and with thresholds that miss.
 foreach(limit SHARED_BYTES=65536 BUCKET_CAPACITY=512 SAFETY=0)
@@ -76,17 +84,11 @@ add_misuse_test(EXTREME_OF_ARRAY "would pass for a bounding box")
 add_misuse_test(CONST_RANGE "so it cannot be const")
 add_misuse_test(NARROW_ORDER "32-bit or 64-bit integers")
 
-set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
-add_test(NAME package.installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-add_test(NAME package.serves_a_cxx_project
-  COMMAND ${CMAKE_CTEST_COMMAND}
-    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/consumer
-    --build-generator ${CMAKE_GENERATOR}
-    --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-    --test-command sort_structs)
-set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
-set_tests_properties(package.serves_a_cxx_project PROPERTIES FIXTURES_REQUIRED installed)
-
+add_subdirectory(outside)
+add_subdirectory(properties)
 if(MUSTER_CUDA)
   add_subdirectory(handwritten)
+endif()
+if(MUSTER_MPI)
+  add_subdirectory(mpi)
 endif()

@@ -110,7 +110,7 @@ TEST_P(grouping_by_key, every_kind_of_key_and_value) {
 TEST_P(grouping_by_key, millions_of_records_in_few_groups_or_many) {
   constexpr std::size_t count = 4'200'000;
   std::vector<std::uint32_t> values(count);
-  for (std::uint32_t const groups : {1000, 262'144, 262'145, 2'000'000}) {
+  for (std::uint32_t const groups : {1000, 131'072, 131'073, 2'000'000}) {
     std::vector<std::uint64_t> expected(groups);
     for (std::size_t i = 0; i < count; ++i)
       ++expected[values[i] = static_cast<std::uint32_t>(i * 1'000'003 % groups)];

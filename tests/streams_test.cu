@@ -167,12 +167,12 @@ TEST_F(gpu_streams, capture_refuses_what_it_cannot_hold_and_goes_on) {
 TEST_F(gpu_streams, threads_may_share_a_stream_or_have_their_own) {
   stream const shared;
   std::vector<std::thread> threads;
-  threads.reserve(8);
-  for (std::size_t id = 0; id < 8; ++id) {
+  threads.reserve(32);
+  for (std::size_t id = 0; id < 32; ++id) {
     threads.emplace_back([&shared, id] {
       stream const own;
       stream const& queue = id % 2 == 0 ? shared : own;
-      auto const keys = make_values<float>(pattern::ordinary, 3000 + 40'000 * id, id);
+      auto const keys = make_values<float>(pattern::ordinary, 3000 + 10'000 * id, id);
       float const total = exact_total(keys);
       device_array const input(keys);
       device_array<float> sorted(keys.size());

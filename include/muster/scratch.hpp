@@ -58,8 +58,8 @@ template <class Calls>
 /// The pinned host memory that is kept for transfers: 32 MB at most.
 [[nodiscard]] MUSTER_API std::size_t pinned_staging_bytes();
 
-/// Hands that, and the default pool's unused memory, back to the driver. Scratch counts as unused once the
-/// host has waited for the stream that used it.
+/// Hands back all that is kept between calls: that, the default pool's unused memory, and one block of host
+/// scratch. Scratch counts as unused once the host has waited for the stream that used it.
 MUSTER_API void trim_scratch();
 
 }  // namespace muster

@@ -49,6 +49,14 @@ struct scalar_ranking {
     rank.nan_code = static_cast<Code>(low_mask(code_bits(key)));
   }
 
+  /// Ranks highest what a sort puts first, NaN or not.
+  static scalar_ranking by_sort_order(detail::key key) {
+    key.descending = !key.descending;
+    scalar_ranking ranking;
+    ranking.rank = encoding_of(key).as<Code>();
+    return ranking;
+  }
+
   /// A rank with which a scan that starts at `index` may enter that element unread. The lowest will do: the
   /// element either has it, and wins all ties, or corrects it when its turn comes.
   [[nodiscard]] MUSTER_PORTABLE code starting_rank(std::size_t /*index*/) const { return 0; }
@@ -69,8 +77,11 @@ struct text_ranking {
   text_ranking(detail::key const& key, bool minimum, column values)
       : rank(unsigned_encoding(64, key.descending != minimum)), strings(values), length(key.length) {}
 
+  [[nodiscard]] MUSTER_PORTABLE code read_at(std::byte const* text, std::size_t offset = 0) const {
+    return text_bits(text, offset, length - offset < 8 ? length - offset : 8);
+  }
   [[nodiscard]] MUSTER_PORTABLE code read(std::size_t index, std::size_t offset = 0) const {
-    return text_bits(strings.at(index), offset, length - offset < 8 ? length - offset : 8);
+    return read_at(strings.at(index), offset);
   }
 
   /// Ties are settled by reading the element, so its rank must be the true one.

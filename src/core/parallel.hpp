@@ -31,10 +31,11 @@ void run_tasks(std::size_t threads, std::size_t tasks, Work const& work) {
   }
   std::atomic<std::size_t> next{0};
   std::exception_ptr failure;
-#pragma omp parallel num_threads(threads)
+// The team is always whole, as GNU OpenMP ends the threads that a smaller one leaves out.
+#pragma omp parallel
   try {
-    for (std::size_t task = next++; task < tasks; task = next++)
-      work(static_cast<std::size_t>(omp_get_thread_num()), task);
+    auto const thread = static_cast<std::size_t>(omp_get_thread_num());
+    for (std::size_t task = 0; thread < threads && (task = next++) < tasks;) work(thread, task);
   } catch (...) {
     next = tasks;
 #pragma omp critical(muster_failure)

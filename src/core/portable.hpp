@@ -81,14 +81,6 @@ MUSTER_PORTABLE std::uint64_t load_bytes(std::byte const* bytes, std::size_t siz
   return value;
 }
 
-/// The SplitMix64 finaliser: random bits from a counter.
-MUSTER_PORTABLE std::uint64_t random_bits(std::uint64_t counter) {
-  std::uint64_t bits = counter * 0x9e3779b97f4a7c15U;
-  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
-  return bits ^ bits >> 31U;
-}
-
 /// The largest power of two, up to 16, that divides both the address and the size.
 MUSTER_PORTABLE std::size_t common_alignment(void const* address, std::size_t size) {
   std::size_t const bits = reinterpret_cast<std::uintptr_t>(address) | size | 16U;

@@ -26,7 +26,7 @@ MUSTER_PORTABLE std::size_t partition_point(std::size_t begin, std::size_t end, 
 
 struct segment_table {
   /// What a segment costs beyond its elements, counted in elements.
-  static constexpr std::size_t overhead = 4;
+  static constexpr std::size_t overhead = 12;
 
   std::byte const* offsets = nullptr;  // null for rows
   bool is_wide = false;
@@ -37,8 +37,11 @@ struct segment_table {
   /// Where a segment begins, and the one before it ends.
   [[nodiscard]] MUSTER_PORTABLE std::size_t operator[](std::size_t segment) const {
     if (offsets == nullptr) return segment * row_length;
-    return is_wide ? load_aligned<std::uint64_t>(offsets + 8 * segment)
-                   : load_aligned<std::uint32_t>(offsets + 4 * segment);
+    return is_wide ? load_aligned<std::uint64_t>(address_of(segment))
+                   : load_aligned<std::uint32_t>(address_of(segment));
+  }
+  [[nodiscard]] MUSTER_PORTABLE std::byte const* address_of(std::size_t segment) const {
+    return offsets + (is_wide ? 8 : 4) * segment;
   }
 
   /// Of one offset, and so from zero to `count` inclusive.

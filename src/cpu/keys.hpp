@@ -59,12 +59,14 @@ void for_each_batch(core::bound_key const& key, std::size_t begin, std::size_t e
   }
 }
 
+inline constexpr std::size_t code_batch = 16;
+
 /// Calls `visit(codes, first, count)` over `[begin, end)`, with the words of a few records at a time.
 /// `address(field, i)` is where a field of the i-th lies. Places past `count` repeat the last.
 template <class Address, class Visit>
 void for_each_code(core::key_word const& word, std::size_t begin, std::size_t end, Address address,
                    Visit visit) {
-  constexpr std::size_t width = 16;
+  constexpr std::size_t width = code_batch;
   std::uint64_t codes[width];
   for (std::size_t first = begin; first < end; first += width) {
     if (first + width <= end) {

@@ -26,7 +26,8 @@ void require() { no_gpu(); }
 std::string name() { no_gpu(); }
 void* allocate(std::size_t) { no_gpu(); }
 void fill(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
-void fetch(void*, void const*, std::size_t) { no_gpu(); }
+void fetch(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
+void read_keys(detail::call const&, core::bound_key const&, core::array const&) { no_gpu(); }
 std::size_t pinned_bytes() { no_gpu(); }
 void release_pinned() { no_gpu(); }
 std::size_t pooled_bytes() { no_gpu(); }

@@ -44,7 +44,9 @@ void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
 /// Each waits. A `source` may be memory of any kind, or null for zeros.
 void fill(void* device, void const* source, std::size_t bytes, stream_handle stream);
-void fetch(void* host, void const* device, std::size_t bytes);
+void fetch(void* host, void const* device, std::size_t bytes, stream_handle stream);
+/// Writes a key's values densely.
+void read_keys(detail::call const& call, core::bound_key const& key, core::array const& values);
 std::size_t pooled_bytes();
 std::size_t pinned_bytes();
 void trim_pool();

@@ -40,6 +40,9 @@ template <class Format, std::size_t Lanes, class Add>
 
   std::size_t i = 0;
   for (; i + Lanes <= values.count; i += Lanes) {
+    // These values are in the cache by now, and memory would stand idle.
+    for (std::size_t line = 0; line < Lanes * sizeof(bits); line += 64)
+      __builtin_prefetch(values.bytes + (values.count + i) * sizeof(bits) + line);
     for (std::size_t lane = 0; lane < Lanes; ++lane) add(lane, values[i + lane]);
   }
   for (; i < values.count; ++i) add(0, values[i]);

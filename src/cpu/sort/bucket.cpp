@@ -15,19 +15,6 @@ constexpr int most_digit_bits = 14;
 
 int digit_bits(std::size_t count) { return std::min(core::bit_width(count), most_digit_bits); }
 
-/// Counts the numbers below each one, which takes no branch that could be mispredicted.
-void sort_few(std::uint64_t* numbers, std::size_t count) {
-  std::uint64_t held[few];
-  for (std::size_t i = 0; i < few; ++i) held[i] = i < count ? numbers[i] : ~std::uint64_t{0};
-  for (std::size_t i = 0; i < count; ++i) {
-    std::size_t rank = 0;
-    for (std::size_t j = 0; j < count; j += 4) {
-      for (std::size_t k = j; k < j + 4; ++k) rank += held[k] < held[i] ? 1 : 0;
-    }
-    numbers[rank] = held[i];
-  }
-}
-
 /// An insertion sort of numbers that are all near their places. Its first step, which is mostly the only one,
 /// does not branch.
 void settle(std::uint64_t* numbers, std::size_t count) {
@@ -84,14 +71,38 @@ bucket_sorter::stretch* bucket_sorter::deal(std::uint64_t* numbers, stretch whol
 }
 
 void bucket_sorter::sort_numbers(std::uint64_t* numbers, std::size_t count) const {
-  if (count <= few) return sort_few(numbers, count);
+  if (count <= few) return settle(numbers, count);
   stretch* top = deal(numbers, {0, static_cast<std::uint32_t>(count)}, pending_);
   while (top != pending_) top = deal(numbers, top[-1], top - 1);
   settle(numbers, count);
 }
 
+/// Each item's place is the number of those before it that are not higher, and of those after it that are
+/// lower.
+void bucket_sorter::sort_by_counting(std::byte const* from, std::byte* to, std::size_t count) const {
+  layout_.for_each_code_in(from, count,
+                           [&](auto const& codes, std::size_t /*first*/, std::size_t /*length*/) {
+                             with_copier(layout_.size, [&, size = layout_.size](auto copy) {
+                               std::size_t places[code_batch] = {};
+                               for (std::size_t i = 0; i < count; ++i) {
+                                 std::size_t place = i;
+                                 for (std::size_t j = 0; j < i; ++j) {
+                                   std::size_t const overtakes = codes[i] < codes[j] ? 1 : 0;
+                                   places[j] += overtakes;
+                                   place -= overtakes;
+                                 }
+                                 places[i] = place;
+                               }
+                               for (std::size_t i = 0; i < count; ++i)
+                                 copy(to + places[i] * size, from + i * size);
+                             });
+                           });
+}
+
 void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count) const {
   if (count == 0) return;
+  if (from == to) from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * layout_.size));
+  if (count <= code_batch) return sort_by_counting(from, to, count);
   std::uint64_t* const codes = codes_;
   std::uint64_t* const numbers = numbers_;
   std::uint64_t lowest = ~std::uint64_t{0};
@@ -121,7 +132,7 @@ void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count
   }
 
   std::size_t const size = layout_.size;
-  if (from == to) from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * size));
+
   with_copier(size, [=](auto copy) {
     for (std::size_t i = 0; i < count; ++i) copy(to + i * size, from + (numbers[i] & position_mask) * size);
   });

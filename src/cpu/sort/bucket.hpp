@@ -28,6 +28,7 @@ class bucket_sorter {
     std::uint32_t count;
   };
 
+  void sort_by_counting(std::byte const* from, std::byte* to, std::size_t count) const;
   void sort_numbers(std::uint64_t* numbers, std::size_t count) const;
   stretch* deal(std::uint64_t* numbers, stretch whole, stretch* pending) const;
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
+
 #include <cstdint>
 #include <cstring>
 #include <numeric>
@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/parallel.hpp"
+#include "core/random.hpp"
 #include "cpu/move.hpp"
 #include "cpu/segments.hpp"
 #include "cpu/sort/bucket.hpp"
@@ -76,7 +77,7 @@ class sample_sort {
 
   void choose_splitters() {
     constexpr std::size_t oversampling = 8;
-    auto const seed = static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
+    std::uint64_t const seed = core::fresh_host_seed();
     std::vector<splitter> sample(buckets_ * oversampling);
     auto const position = [&](std::size_t i) { return core::random_bits(seed + i) % count_; };
     for_each_code(

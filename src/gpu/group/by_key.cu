@@ -9,6 +9,7 @@
 #include "gpu/backend.hpp"
 #include "gpu/group/tally.hpp"
 #include "gpu/reduce/sweep.cuh"
+#include "gpu/sort/move.cuh"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
@@ -52,14 +53,8 @@ __global__ void __launch_bounds__(threads)
   if (grid_thread() == 0) sorted.progress->groups = groups;
   if (groups > runs.room) return;
   if (grid_thread() == 0) sorted.progress->to_reduce = groups;
-  bool const is_whole =
-      key_size == 4 &&
-      core::common_alignment(sorted.keys.first,
-                             core::common_alignment(sorted.group_keys, sorted.keys.stride)) >= 4;
   for (std::size_t group = grid_thread(); group < groups; group += grid_threads()) {
-    std::byte const* const key = sorted.keys.at(runs.offsets[group]);
-    if (is_whole) core::store_aligned(sorted.group_keys + 4 * group, core::load_aligned<std::uint32_t>(key));
-    for (std::size_t i = 0; !is_whole && i < key_size; ++i) sorted.group_keys[group * key_size + i] = key[i];
+    copy_record(sorted.group_keys + group * key_size, sorted.keys.at(runs.offsets[group]), key_size);
     if (counts.data != nullptr) counts.set(group, runs.offsets[group + 1] - runs.offsets[group]);
   }
 }

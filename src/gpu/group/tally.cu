@@ -1,11 +1,14 @@
-// Sums by key without a sort, in a hash table that stays in the L2 cache. Each value is one or two additions
-// of whole numbers to its group's cells, so their order cannot matter. Each block keeps the first cells that
-// it meets in shared memory, which are the busy ones, so that no address in the table is crowded.
+// Sums by key without a sort. Each value is an addition of a whole number to one of its group's cells, so the
+// order cannot matter. Each block keeps the first cells that it meets, which are the busy ones, in shared
+// memory. The rest go straight to a hash table that stays in the L2 cache.
 #include "gpu/group/tally.hpp"
 
+#include <cooperative_groups.h>
+
 #include <algorithm>
-#include <chrono>
+
 #include <cuda/atomic>
+#include <cuda/std/utility>
 
 #include "core/fixed_point.hpp"
 #include "core/key_words.hpp"
@@ -16,9 +19,9 @@
 namespace muster::gpu_backend {
 namespace {
 
-constexpr unsigned threads = 512;
+constexpr unsigned threads = 1024;
 constexpr unsigned batch = 4;
-constexpr unsigned nowhere = ~0U;
+constexpr unsigned write_threads = 128;
 using cell = unsigned long long;
 
 struct group_table {
@@ -26,7 +29,7 @@ struct group_table {
                 // with a one.
   cell* cells;  // by row and slot
   unsigned slot_bits;
-  std::uint64_t seed;
+  std::uint64_t multiplier;  // odd, and random so that no input can have been built against it
   unsigned room;
   core::index_array listed_codes;
   unsigned* listed_slots;
@@ -37,25 +40,31 @@ struct group_table {
     return cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>(progress->groups)
                .load(cuda::memory_order_relaxed) > room;
   }
-  [[nodiscard]] __device__ unsigned home_of(std::uint64_t code) const {
-    return code == 0 ? slots() - 1
-                     : static_cast<unsigned>(core::random_bits(code + seed) >> (64 - slot_bits));
+
+  /// False once there are too many groups. A slot never changes once it is taken, so a stale read can only be
+  /// a zero.
+  __device__ bool add(std::uint64_t code, unsigned row, std::int64_t amount) const {
+    cell const wanted = code == 0 ? 1 : code;
+    unsigned slot = code == 0 ? slots() - 1
+                              : static_cast<unsigned>((code ^ code >> 32U) * multiplier >> (64 - slot_bits));
+    for (unsigned probes = 1;; slot = (slot + probes++) % (1U << slot_bits)) {
+      cell seen = codes[slot];
+      if ((seen == 0 || probes % 8 == 0) && has_overflowed()) return false;
+      if (seen == 0) seen = atomicCAS(&codes[slot], 0, wanted);
+      if (seen == 0) list(code, slot);
+      if (seen == 0 || seen == wanted) break;
+    }
+    atomicAdd(&cells[row * slots() + slot], amount);
+    return true;
   }
 
-  /// `seen` was read from the code's home. A slot never changes once it is taken, so a stale read can only be
-  /// a zero.
-  __device__ unsigned find(std::uint64_t code, cell seen) const {
-    cell const wanted = code == 0 ? 1 : code;
-    for (unsigned slot = home_of(code), probes = 1;;
-         slot = (slot + 1) % (1U << slot_bits), seen = codes[slot], ++probes) {
-      if (seen == 0) seen = atomicCAS(&codes[slot], 0, wanted);
-      if (seen == 0) {
-        cell const number = atomicAdd(reinterpret_cast<cell*>(&progress->groups), 1);
-        if (number < room) listed_codes.set(number, code), listed_slots[number] = slot;
-      }
-      if (seen == 0 || seen == wanted) return slot;
-      if (probes % 16 == 0 && has_overflowed()) return nowhere;
-    }
+  __device__ void list(std::uint64_t code, unsigned slot) const {
+    auto const finders = cooperative_groups::coalesced_threads();
+    cell const first = finders.thread_rank() == 0
+                           ? atomicAdd(reinterpret_cast<cell*>(&progress->groups), finders.size())
+                           : 0;
+    if (cell const number = finders.shfl(first, 0) + finders.thread_rank(); number < room)
+      listed_codes.set(number, code), listed_slots[number] = slot;
   }
 };
 
@@ -67,92 +76,127 @@ struct tally_rows {
   static constexpr unsigned digits = Format::is_float ? 32 : 2;
   static constexpr unsigned count = digits + (Format::is_float ? 2 : 0);
 
+  /// Calls `add(row, amount)` at least once, so that every group is found.
   template <class Add>
-  __device__ static void spread(typename Format::bits bits, Add add) {
+  __device__ __forceinline__ static void spread(typename Format::bits bits, Add add) {
+    // One call site keeps the code short. A second turn is rare, but for 64-bit integers.
+    unsigned row = 0;
+    std::int64_t amounts[2];
     if constexpr (Format::is_float) {
       core::split_float<Format> const split(bits);
       core::nonfinite_watch<Format> watch;
       watch.see(bits);
-      add(split.position / spacing, std::int64_t{split.significand} * (1 << split.position % spacing));
-      add(digits, watch.positive());
-      add(digits + 1, watch.negative());
+      bool const is_finite = (bits & Format::infinity) != Format::infinity;
+      row = is_finite ? split.position / spacing : digits;
+      amounts[0] = is_finite ? split.significand * (1 << split.position % spacing) : watch.positive();
+      amounts[1] = !is_finite && watch.negative();
     } else {
       core::integer_sum<Format> halves;
       halves.add(bits);
-      add(0, halves.low);
-      add(1, halves.high);
+      amounts[0] = halves.low;
+      amounts[1] = halves.high;
     }
+#pragma unroll 1
+    do {
+      add(row++, cuda::std::exchange(amounts[0], amounts[1]));
+    } while (cuda::std::exchange(amounts[1], 0) != 0);
   }
 };
 
+/// A cell has two places that it may take, one even and one odd. Its row only shifts them, so a place and its
+/// owner's code tell the row.
 class cell_cache {
-  static constexpr unsigned size = 4096;
-
  public:
-  __device__ void start() {
-    for (unsigned i = threadIdx.x; i < size; i += threads) owners_[i] = nowhere, lows_[i] = 0, highs_[i] = 0;
+  static constexpr std::size_t pair_bytes = 2 * (sizeof(cell) + 2 * sizeof(unsigned));
+
+  __device__ cell_cache(std::byte* memory, unsigned pairs, std::uint64_t multiplier)
+      : owners_(reinterpret_cast<cell*>(memory)),
+        lows_(reinterpret_cast<unsigned*>(owners_ + 2 * pairs)),
+        highs_(lows_ + 2 * pairs),
+        pairs_(pairs),
+        salt_(core::random_bits(multiplier + blockIdx.x)) {
+    for (unsigned i = threadIdx.x; i < 2 * pairs; i += threads) owners_[i] = 0, lows_[i] = 0, highs_[i] = 0;
   }
 
-  /// Shared memory adds only 32 bits at once, so the carry is made by hand.
-  __device__ void add(cell* cells, unsigned number, std::int64_t amount) {
-    unsigned const place = __umulhi(scramble(number + blockIdx.x), size);
-    unsigned owner =
-        cuda::atomic_ref<unsigned, cuda::thread_scope_block>(owners_[place]).load(cuda::memory_order_relaxed);
-    if (owner == nowhere) owner = atomicCAS(&owners_[place], nowhere, number);
-    if (owner != nowhere && owner != number) return static_cast<void>(atomicAdd(&cells[number], amount));
+  /// False if both places are another's. Shared memory adds only 32 bits at once, so the carry is made by
+  /// hand.
+  __device__ __forceinline__ bool add(std::uint64_t code, unsigned row, std::int64_t amount) {
+    cell const name = code ^ salt_;
+    unsigned place = home_of(name, 0) + 2 * row;
+    if (name == 0 || !(claims(place, name) || claims(place = home_of(name, 1) + 2 * row, name))) return false;
     auto const low = static_cast<unsigned>(amount);
     unsigned const high =
         static_cast<unsigned>(amount >> 32) + (atomicAdd(&lows_[place], low) + low < low ? 1 : 0);
     if (high != 0) atomicAdd(&highs_[place], high);
+    return true;
   }
 
-  __device__ void flush(cell* cells) const {
-    for (unsigned i = threadIdx.x; i < size; i += threads) {
-      if (owners_[i] != nowhere) atomicAdd(&cells[owners_[i]], cell{highs_[i]} << 32U | lows_[i]);
+  __device__ void flush(group_table const& table) const {
+    for (unsigned place = threadIdx.x; place < 2 * pairs_; place += threads) {
+      cell const name = owners_[place];
+      if (name != 0 && !table.add(name ^ salt_, (place - home_of(name, place % 2)) / 2,
+                                  cell{highs_[place]} << 32U | lows_[place]))
+        return;
     }
   }
 
  private:
-  unsigned owners_[size];
-  unsigned lows_[size];
-  unsigned highs_[size];
+  static constexpr unsigned most_rows = tally_rows<core::float32_format>::count;
+
+  [[nodiscard]] __device__ __forceinline__ unsigned home_of(cell name, unsigned parity) const {
+    unsigned const mixed =
+        scramble(static_cast<unsigned>(name) + static_cast<unsigned>(name >> 32U) * 0x85ebca6bU);
+    return 2 * __umulhi(parity == 0 ? mixed : mixed << 16U, pairs_ - most_rows) + parity;
+  }
+
+  __device__ __forceinline__ bool claims(unsigned place, cell name) {
+    cell owner =
+        cuda::atomic_ref<cell, cuda::thread_scope_block>(owners_[place]).load(cuda::memory_order_relaxed);
+    if (owner == 0) owner = atomicCAS(&owners_[place], 0, name);
+    return owner == 0 || owner == name;
+  }
+
+  cell* owners_;  // a code, salted; zero for none
+  unsigned* lows_;
+  unsigned* highs_;
+  unsigned pairs_;
+  std::uint64_t salt_;
 };
 
 /// `value` reads raw bits. If it has no field, each record counts as one.
 template <class Format>
-__global__ void __launch_bounds__(threads, 3)
+__global__ void __launch_bounds__(threads)
     tally_records(__grid_constant__ core::key_word const key, __grid_constant__ core::key_word const value,
-                  unsigned const count, __grid_constant__ group_table const table) {
-  __shared__ cell_cache cache;
-  cache.start();
+                  unsigned const count, __grid_constant__ group_table const table,
+                  unsigned const cache_pairs) {
+  extern __shared__ __align__(16) std::byte memory[];
+  cell_cache cache(memory, cache_pairs, table.multiplier);
   __syncthreads();
   await_previous_kernel();
-  for (unsigned first = blockIdx.x * threads * batch + threadIdx.x; first < count;
-       first += gridDim.x * threads * batch) {
-    bool const is_lost = table.has_overflowed();
+  unsigned const step = gridDim.x * threads * batch;
+  bool has_room = true;
+  for (unsigned first = blockIdx.x * threads * batch + threadIdx.x; first < count && has_room;
+       first += step) {
     unsigned index[batch];
     std::uint64_t codes[batch];
     core::code_for<typename Format::bits> values[batch];
-    cell seen[batch];
 #pragma unroll
     for (unsigned k = 0; k < batch; ++k) index[k] = ::min(first + k * threads, count - 1);
+    if (unsigned const later = first + step + threadIdx.x * (batch - 1); later < count)
+      prefetch(key.fields[0].values.at(later));
     key.read(index, codes);
     value.read(index, values);
-    if (is_lost) break;
-#pragma unroll
-    for (unsigned k = 0; k < batch; ++k) seen[k] = table.codes[table.home_of(codes[k])];
 #pragma unroll
     for (unsigned k = 0; k < batch; ++k) {
-      unsigned const slot = first + k * threads < count ? table.find(codes[k], seen[k]) : nowhere;
+      if (first + k * threads >= count) break;
       tally_rows<Format>::spread(value.field_count > 0 ? values[k] : 1,
                                  [&](unsigned row, std::int64_t amount) {
-                                   if (amount != 0 && slot != nowhere)
-                                     cache.add(table.cells, row * table.slots() + slot, amount);
+                                   if (!cache.add(codes[k], row, amount))
+                                     has_room &= table.add(codes[k], row, amount);
                                  });
     }
   }
-  __syncthreads();
-  cache.flush(table.cells);
+  if (__syncthreads_and(has_room) != 0) cache.flush(table);
 }
 
 struct tally_output {
@@ -164,7 +208,7 @@ struct tally_output {
 };
 
 template <class Format>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(write_threads)
     write_tallies(__grid_constant__ group_table const table, tally_output const out) {
   using rows = tally_rows<Format>;
   using total = core::fixed_point<typename Format::total>;
@@ -221,31 +265,35 @@ void tally(job& work, core::group_query const& query, group_arrays const& arrays
              : core::word_of_codes(arrays.values, value_size, 8 * static_cast<int>(value_size));
 
   auto const room = static_cast<unsigned>(std::min(query.group_keys.count, most_tallied));
-  unsigned const slot_bits = std::max(core::bit_width(room - 1) + 1, 12);
+  unsigned const slot_bits = std::max(core::bit_width(room - 1) + 2, 12);
   std::size_t const slots = (std::size_t{1} << slot_bits) + 1;
   std::size_t const code_size = key.bits > 32 ? 8 : 4;
   core::with_format(type, [&](auto format) {
     using layout = decltype(format);
     if constexpr (!std::is_same_v<layout, core::float64_format>) {
       cell* const memory = zeroed_scratch<cell>(work, slots * (1 + tally_rows<layout>::count));
-      group_table const table{
-          memory,
-          memory + slots,
-          slot_bits,
-          static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count()),
-          room,
-          {work.scratch<std::byte>(room * code_size), code_size},
-          work.scratch<unsigned>(room),
-          arrays.progress};
+      group_table const table{memory,
+                              memory + slots,
+                              slot_bits,
+                              core::random_bits(core::fresh_host_seed()) | 1U,
+                              room,
+                              {work.scratch<std::byte>(room * code_size), code_size},
+                              work.scratch<unsigned>(room),
+                              arrays.progress};
       std::size_t const count = query.records.count;
-      std::size_t const blocks = std::min<std::size_t>(core::divide_up(count, 4 * threads * batch),
-                                                       3 * work.device().multiprocessors);
-      launch(work, tally_records<layout>, {blocks, threads}, key, value, count, table);
+      std::size_t const blocks =
+          std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.device().multiprocessors);
+      std::size_t const cache_pairs =
+          std::min(std::size_t{8} * room + 64,
+                   std::min(work.device().shared_bytes, std::size_t{200} << 10U) /
+                       cell_cache::pair_bytes);
+      launch(work, tally_records<layout>, {blocks, threads, cache_pairs * cell_cache::pair_bytes}, key, value,
+             count, table, cache_pairs);
 
       auto* const listed = reinterpret_cast<std::byte*>(table.listed_slots);
       sort_by_codes(work, {listed, listed, {room, arrays.progress, true}, sizeof(unsigned)},
                     {table.listed_codes.data, code_size}, key.bits);
-      launch(work, write_tallies<layout>, {core::divide_up(room, threads), threads}, table,
+      launch(work, write_tallies<layout>, {core::divide_up(room, write_threads), write_threads}, table,
              {arrays.group_keys,
               core::size_of(query.key.key),
               key.fields[0].encode.flip,

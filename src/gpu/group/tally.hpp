@@ -28,7 +28,7 @@ struct group_arrays {
 };
 
 /// Beyond this many groups a table outgrows the L2 cache, and sorting is faster.
-inline constexpr std::size_t most_tallied = std::size_t{1} << 18U;
+inline constexpr std::size_t most_tallied = std::size_t{1} << 17U;
 
 /// Sums and counts by one integer key can be tallied. Doubles would need too large a table, and few records
 /// do not repay clearing one.

@@ -8,6 +8,7 @@
 
 #include "gpu/backend.hpp"
 #include "gpu/reduce/sweep.cuh"
+#include "gpu/select/select.hpp"
 
 namespace muster::gpu_backend {
 namespace {
@@ -141,6 +142,19 @@ void run_search(job& work, core::extreme_query const& query, key_group const& gr
 }
 
 }  // namespace
+
+void find_lowest(job& work, core::bound_key const& key, core::column values, core::index_array chosen) {
+  // A result starts with its index, and the rest is cut off.
+  result_sink const sink{chosen.data, static_cast<unsigned>(chosen.size / 4), false};
+  core::extreme_query const query{{key}, key.source, core::extreme::min, core::report::key, {}};
+  core::with_bits(key.key.type, [&](auto bits) {
+    using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;
+    with_reader<decltype(bits)>(values, [&](auto reader) {
+      run_search<1>(work, query, {0, 1, &values}, sink, reader,
+                    [](detail::key const& by, bool /*minimum*/) { return ranking::by_sort_order(by); });
+    });
+  });
+}
 
 void find_extremes(detail::call const& call, core::extreme_query const& query) {
   job::run(call, [&](job& work) {

@@ -94,14 +94,15 @@ context& context::current() {
 
 context::context(int device, cudaMemPool_t pool) : limits_(limits_of(device)), pool_(pool) {}
 
-void context::allow_shared_memory(void const* kernel) {
+void context::load_kernel(void const* kernel) {
   std::scoped_lock const lock(guard_);
-  if (std::find(allowed_kernels_.begin(), allowed_kernels_.end(), kernel) != allowed_kernels_.end()) return;
+  if (std::find(loaded_kernels_.begin(), loaded_kernels_.end(), kernel) != loaded_kernels_.end()) return;
   cudaFuncAttributes attributes{};
-  MUSTER_CUDA_CALL(cudaFuncGetAttributes, &attributes, kernel);
+  check_allocation(cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes", 0,
+                   "device memory, for a kernel's code");
   MUSTER_CUDA_CALL(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                    static_cast<int>(limits_.shared_bytes - attributes.sharedSizeBytes));
-  allowed_kernels_.push_back(kernel);
+  loaded_kernels_.push_back(kernel);
 }
 
 void* context::borrow_page() {

@@ -32,8 +32,8 @@ class context {
   [[nodiscard]] device_limits const& limits() const { return limits_; }
   [[nodiscard]] cudaMemPool_t pool() const { return pool_; }
 
-  /// Lets a kernel have as much dynamic shared memory as the limits give.
-  void allow_shared_memory(void const* kernel);
+  /// Loads a kernel, and lets it have as much dynamic shared memory as the limits give.
+  void load_kernel(void const* kernel);
 
   /// Lends a page of pinned memory that kernels can write.
   void* borrow_page();
@@ -53,7 +53,7 @@ class context {
   device_limits limits_;
   cudaMemPool_t pool_;
   std::mutex guard_;
-  std::vector<void const*> allowed_kernels_;
+  std::vector<void const*> loaded_kernels_;
   std::vector<void*> free_pages_;
   std::size_t page_count_ = 0;
   std::byte* stream_memories_ = nullptr;

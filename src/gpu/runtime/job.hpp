@@ -61,7 +61,10 @@ class job {
   core::column column(core::bound_key const& key);
   std::vector<core::column> columns(core::key_list const& keys);
 
-  void allow_shared_memory(void const* kernel) const { context_.allow_shared_memory(kernel); }
+  /// Loading a kernel takes memory, so it is done in the rehearsal, before anything has changed.
+  void load_kernel(void const* kernel) const {
+    if (!measuring()) context_.load_kernel(kernel);
+  }
   void copy(void* destination, void const* source, std::size_t bytes) const;
   void upload(std::byte* device, std::byte const* host, std::size_t bytes) const;
   void download(std::byte* host, std::byte const* device, std::size_t bytes) const;

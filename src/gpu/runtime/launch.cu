@@ -25,7 +25,6 @@ void launch_kernel(job const& work, void const* kernel, grid shape, void** argum
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
 
-  if (shape.shared_bytes > 0) work.allow_shared_memory(kernel);
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
   config.blockDim = dim3(shape.threads);

@@ -31,6 +31,11 @@ __device__ __forceinline__ std::size_t grid_thread() {
 }
 __device__ __forceinline__ std::size_t grid_threads() { return std::size_t{gridDim.x} * blockDim.x; }
 
+/// Starts an address on its way to the L2 cache.
+__device__ __forceinline__ void prefetch(void const* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 /// Every kernel calls this before it touches memory that the previous kernel may use.
 __device__ __forceinline__ void await_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
@@ -49,7 +54,7 @@ struct exactly {
 template <class... Parameters>
 void launch(job const& work, void (*kernel)(Parameters...), grid shape,
             typename exactly<Parameters>::type... arguments) {
-  if (work.rehearsing()) return;
+  if (work.rehearsing()) return work.load_kernel(reinterpret_cast<void const*>(kernel));
   void* addresses[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
   launch_kernel(work, reinterpret_cast<void const*>(kernel), shape, addresses);
 }

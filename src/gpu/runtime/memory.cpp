@@ -51,8 +51,8 @@ void fill(void* device, void const* source, std::size_t bytes, stream_handle str
   });
 }
 
-void fetch(void* host, void const* device, std::size_t bytes) {
-  run_and_wait(nullptr, [&](cudaStream_t queue) {
+void fetch(void* host, void const* device, std::size_t bytes, stream_handle stream) {
+  run_and_wait(stream, [&](cudaStream_t queue) {
     download(context::current(), static_cast<std::byte*>(host), static_cast<std::byte const*>(device), bytes,
              queue);
   });

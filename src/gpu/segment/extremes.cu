@@ -8,7 +8,8 @@ namespace {
 /// `Bits` is void for text.
 template <class Bits, class Ranking>
 struct searcher {
-  using state = core::candidate<typename Ranking::code>;
+  using code = typename Ranking::code;
+  using state = core::candidate<code>;
 
   core::column values;
   Ranking ranking;
@@ -16,17 +17,30 @@ struct searcher {
 
   [[nodiscard]] __device__ static state nothing() { return {0, no_index}; }
 
-  [[nodiscard]] __device__ typename Ranking::code load(std::size_t index) const {
-    if constexpr (std::is_void_v<Bits>) {
-      return ranking.read(index);
-    } else {
-      return core::load_aligned<Bits>(values.at(index));
-    }
-  }
+  struct running {
+    Ranking const& ranking;
+    std::size_t first;
+    code rank;
+    unsigned distance = 0;
 
-  __device__ void add(state& best, typename Ranking::code bits, std::size_t index) const {
-    state const next{ranking.rank(bits), index};
-    if (best.index == no_index || core::outranks(ranking, next, best)) best = next;
+    [[nodiscard]] __device__ code load(std::byte const* address) const {
+      if constexpr (std::is_void_v<Bits>) {
+        return ranking.read_at(address);
+      } else {
+        return core::load_aligned<Bits>(address);
+      }
+    }
+
+    __device__ void add(code bits, unsigned at) {
+      code const next = ranking.rank(bits);
+      if (core::outranks(ranking, state{next, first + at}, finish())) rank = next, distance = at;
+    }
+
+    [[nodiscard]] __device__ state finish() const { return {rank, first + distance}; }
+  };
+
+  [[nodiscard]] __device__ running start(std::size_t index) const {
+    return {ranking, index, ranking.starting_rank(index)};
   }
 
   [[nodiscard]] __device__ state combine(state const& a, state const& b) const {

@@ -2,8 +2,9 @@
 // that cuts through, and takes its segments 32 at a time: a short one by one lane, a middling one by four, a
 // long one by all. A second kernel joins the pieces of the segments that were cut.
 //
-// A reducer has a `state`, and `nothing()`, `load(index)`, `add(state, loaded, index)`, `combine(a, b)` and
-// `write(segment, state)`. Its `combine` may be applied in any order.
+// A reducer has `values`, a `state`, `nothing()`, `combine(a, b)`, which may be applied in any order, and
+// `write(segment, state)`. Its `start(index)` gives what one lane fills from there on: that has
+// `load(address)`, `add(loaded, distance)` and `finish()`.
 #pragma once
 
 #include <algorithm>
@@ -27,23 +28,45 @@ struct share_ends {
   std::size_t head_segment;
 };
 
-/// The state of `[begin, begin + length)`, in the first of `Lanes` neighbouring lanes.
+/// Elements `[begin, begin + length)`, of which the share goes on for `reach` in all.
+struct stretch {
+  std::size_t begin;
+  unsigned length;
+  unsigned reach;
+};
+
+/// This lane's part of a stretch that `Lanes` neighbours take together. Short stretches have few loads to
+/// overlap, so each step also asks for what the warp will need a little later.
 template <unsigned Lanes, unsigned InFlight, class Reducer>
-__device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, std::size_t begin, unsigned length) {
-  typename Reducer::state state = reducer.nothing();
+__device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch const& whole, unsigned ahead) {
+  unsigned const lane = threadIdx.x % Lanes;
+  if (lane >= whole.length) return reducer.nothing();
+  auto const stride = static_cast<unsigned>(reducer.values.stride);
+  std::byte const* next = reducer.values.at(whole.begin + lane);
+  auto running = reducer.start(whole.begin + lane);
+  unsigned done = 0;
+  auto const step = [&](auto is_there) {
+    if (unsigned const later = lane * (InFlight - 1) + ahead; ahead != 0 && done + lane + later < whole.reach)
+      prefetch(next + std::size_t{later} * stride);
+    decltype(running.load(next)) held[InFlight] = {};
+#pragma unroll
+    for (unsigned k = 0; k < InFlight; ++k) {
+      if (is_there(k)) held[k] = running.load(next + std::size_t{k * Lanes} * stride);
+    }
+#pragma unroll
+    for (unsigned k = 0; k < InFlight; ++k) {
+      if (is_there(k)) running.add(held[k], done + k * Lanes);
+    }
+    next += std::size_t{Lanes * InFlight} * stride;
+    done += Lanes * InFlight;
+  };
 #pragma unroll 1
-  for (unsigned first = threadIdx.x % Lanes; first < length; first += Lanes * InFlight) {
-    decltype(reducer.load(0)) held[InFlight] = {};
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (k * Lanes < length - first) held[k] = reducer.load(begin + first + k * Lanes);
-    }
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (k * Lanes < length - first) reducer.add(state, held[k], begin + first + k * Lanes);
-    }
-  }
-  return state;
+  while (Lanes == warp_size && done + Lanes * InFlight <= whole.length)
+    step([](unsigned /*k*/) { return true; });
+#pragma unroll 1
+  while (done + lane < whole.length)
+    step([left = whole.length - done - lane](unsigned k) { return k * Lanes < left; });
+  return running.finish();
 }
 
 template <unsigned Lanes, class Reducer>
@@ -57,16 +80,18 @@ __device__ __forceinline__ auto across_lanes(Reducer const& reducer, typename Re
 
 /// Teams of `Lanes` lanes reduce the stretches of the lanes that `ask`, and hand each its state.
 template <unsigned Lanes, unsigned InFlight, class Reducer>
-__device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask, std::size_t begin,
-                                                unsigned length, typename Reducer::state& state) {
+__device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask, stretch const& own,
+                                                unsigned ahead, typename Reducer::state& state) {
   constexpr unsigned teams = warp_size / Lanes;
   unsigned const lane = threadIdx.x % warp_size;
   for (unsigned asking = __ballot_sync(~0U, ask); asking != 0;) {
     unsigned const first = (__ffs(asking) - 1) / teams * teams;
     asking &= ~(((1U << teams) - 1) << first);
     unsigned const client = first + lane / Lanes;
-    auto const part = reduce_stretch<Lanes, InFlight>(reducer, __shfl_sync(~0U, begin, client),
-                                                      __shfl_sync(~0U, ask ? length : 0, client));
+    auto const part = reduce_stretch<Lanes, InFlight>(
+        reducer,
+        cub::ShuffleIndex<warp_size>(stretch{own.begin, ask ? own.length : 0, own.reach}, client, ~0U),
+        ahead);
     auto const whole =
         cub::ShuffleIndex<warp_size>(across_lanes<Lanes>(reducer, part), lane % teams * Lanes, ~0U);
     if (ask && lane - first < teams) state = whole;
@@ -76,11 +101,12 @@ __device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask
 template <class Reducer>
 __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiprocessor)
     reduce_shares(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
-                  share_ends<typename Reducer::state>* all_ends) {
+                  share_ends<typename Reducer::state>* all_ends, unsigned const ahead,
+                  unsigned const long_ahead, unsigned const most_for_four) {
   constexpr std::size_t overhead = core::segment_table::overhead;
   constexpr unsigned most_for_one = 8;
-  constexpr unsigned most_for_four = 128;
-  constexpr unsigned in_flight = sizeof(reducer.load(0)) <= 4 ? 16 : 8;
+
+  constexpr unsigned in_flight = sizeof(reducer.start(0).load(nullptr)) <= 4 ? 16 : 8;
   await_previous_kernel();
   if (segments.verdict->bad_offsets != 0) return;
   segment_path const path(segments.table, grid_threads() / warp_size);
@@ -98,12 +124,18 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
     std::size_t const from = segments.table[::min(segment, path.segments())] + shift;
     std::size_t const to = segments.table[::min(segment + 1, path.segments())] + shift;
     std::size_t const first = ::max(from, low);
-    auto const length = static_cast<unsigned>(::max(::min(to, high), first) - first);
+    auto const beyond_first = [&](std::size_t point) {
+      return static_cast<unsigned>(::max(::min(point, high), first) - first);
+    };
+    stretch const own{first - shift, beyond_first(to), beyond_first(segments.table.limit + shift)};
+    if (segments.table.offsets != nullptr && segment + 2 * warp_size < path.segments())
+      prefetch(segments.table.address_of(segment + 2 * warp_size));
 
-    auto state = reduce_stretch<1, most_for_one>(reducer, first - shift, length <= most_for_one ? length : 0);
-    reduce_in_teams<4, 8>(reducer, length > most_for_one && length <= most_for_four, first - shift, length,
+    auto state = reduce_stretch<1, most_for_one>(
+        reducer, {own.begin, own.length <= most_for_one ? own.length : 0, own.reach}, ahead);
+    reduce_in_teams<4, 8>(reducer, own.length > most_for_one && own.length <= most_for_four, own, ahead,
                           state);
-    reduce_in_teams<warp_size, in_flight>(reducer, length > most_for_four, first - shift, length, state);
+    reduce_in_teams<warp_size, in_flight>(reducer, own.length > most_for_four, own, long_ahead, state);
 
     if (to + overhead > high) {
       if (from < high) ends.tail = state;
@@ -143,12 +175,15 @@ template <class Reducer>
 void run_reducer(job& work, device_segments const& segments, Reducer const& reducer) {
   constexpr std::size_t warps = segment_threads / warp_size;
   std::size_t const cost = segments.table.most_cost();
-  std::size_t const resident = std::size_t{segment_blocks_per_multiprocessor} * work.device().multiprocessors;
+  std::size_t const resident =
+      std::size_t{segment_blocks_per_multiprocessor} * work.device().multiprocessors;
   // One wave, unless a share would outgrow 32-bit lengths.
   std::size_t const blocks =
       std::max(std::min(core::divide_up(cost, warps * 512), resident), core::divide_up(cost, warps << 30U));
   auto* const ends = work.scratch<share_ends<typename Reducer::state>>(blocks * warps);
-  launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
+  launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends,
+         2048 / reducer.values.stride, 2048 / reducer.values.stride,
+         128);
   launch(work, join_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
 }
 

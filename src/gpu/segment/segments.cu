@@ -104,6 +104,13 @@ core::segment_outcome reduce_segments(detail::call const& call, core::segment_li
   });
 }
 
+void read_keys(detail::call const& call, core::bound_key const& key, core::array const& values) {
+  job::run(call, [&](job& work) {
+    core::column const column = work.column(key);
+    copy_column(work, column, values.element_size, values.live, work.output(values), values.element_size);
+  });
+}
+
 void find_offsets(detail::call const& call, core::bound_key const& key, core::array const& offsets) {
   job::run(call, [&](job& work) {
     core::cell_search const search(key, work.column(key));

@@ -23,7 +23,7 @@ struct summer {
   std::byte* output;
   segment_verdict* verdict;
 
-  [[nodiscard]] __device__ auto load(std::size_t index) const {
+  [[nodiscard]] __device__ typename Format::bits load(std::size_t index) const {
     return core::load_aligned<typename Format::bits>(values.at(index));
   }
 
@@ -33,6 +33,26 @@ struct summer {
     reinterpret_cast<total_bits*>(output)[segment] = settled ? canonical(low) : unsettled();
     if (!settled) verdict->uncertain = 1;
   }
+};
+
+/// Makes a reducer of a summer that has a `state`, which starts as zero, and `add(state, bits)`.
+template <class Summer>
+struct summing : Summer {
+  using state = typename Summer::state;
+  using bits = decltype(std::declval<Summer>().load(0));
+
+  struct running {
+    state sum{};
+
+    [[nodiscard]] __device__ static bits load(std::byte const* address) {
+      return core::load_aligned<bits>(address);
+    }
+    __device__ void add(bits value, unsigned /*distance*/) { Summer::add(sum, value); }
+    [[nodiscard]] __device__ state finish() const { return sum; }
+  };
+
+  [[nodiscard]] __device__ static state nothing() { return {}; }
+  [[nodiscard]] __device__ static running start(std::size_t /*index*/) { return {}; }
 };
 
 struct bracket {
@@ -50,10 +70,9 @@ template <class Format>
 struct narrow_summer : summer<Format> {
   using state = bracket;
 
-  [[nodiscard]] __device__ static state nothing() { return {}; }
   [[nodiscard]] __device__ static state combine(state const& a, state const& b) { return a + b; }
 
-  __device__ static void add(state& sum, typename Format::bits bits, std::size_t /*index*/) {
+  __device__ static void add(state& sum, typename Format::bits bits) {
     double value = 0;
     if constexpr (std::is_same_v<Format, core::float16_format>) {
       asm("cvt.f64.f16 %0, %1;" : "=d"(value) : "h"(bits));
@@ -83,15 +102,13 @@ struct double_summer : summer<core::float64_format> {
     bracket error;
   };
 
-  [[nodiscard]] __device__ static state nothing() { return {}; }
-
   __device__ static void add_value(state& to, double value) {
     double const sum = __dadd_rn(to.sum, value);
     double const taken = __dsub_rn(sum, to.sum);
     double const lost = __dadd_rn(__dsub_rn(to.sum, __dsub_rn(sum, taken)), __dsub_rn(value, taken));
     to = {sum, to.error + bracket{lost, lost}};
   }
-  __device__ static void add(state& to, std::uint64_t bits, std::size_t /*index*/) {
+  __device__ static void add(state& to, std::uint64_t bits) {
     add_value(to, cuda::std::bit_cast<double>(bits));
   }
 
@@ -118,9 +135,8 @@ struct integer_summer : summer<Format> {
     __int128 sum;
   };
 
-  [[nodiscard]] __device__ static state nothing() { return {0}; }
   [[nodiscard]] __device__ static state combine(state const& a, state const& b) { return {a.sum + b.sum}; }
-  __device__ static void add(state& to, typename Format::bits bits, std::size_t /*index*/) {
+  __device__ static void add(state& to, typename Format::bits bits) {
     to.sum += static_cast<typename Format::integer>(bits);
   }
 
@@ -199,14 +215,14 @@ void sum_segments(job& work, device_segments const& segments, core::scalar type,
     using layout = decltype(format);
     summer<layout> const task{values, output, segments.verdict};
     if constexpr (layout::is_float) {
-      run_reducer(
-          work, segments,
-          std::conditional_t<sizeof(typename layout::bits) == 8, double_summer, narrow_summer<layout>>{task});
+      run_reducer(work, segments,
+                  summing<std::conditional_t<sizeof(typename layout::bits) == 8, double_summer,
+                                             narrow_summer<layout>>>{{task}});
       std::size_t const blocks =
           std::min<std::size_t>(segments.table.count.capacity, 2 * work.device().multiprocessors);
       launch(work, settle_sums<layout>, {blocks, reduce_threads}, segments, task);
     } else {
-      run_reducer(work, segments, integer_summer<layout>{task});
+      run_reducer(work, segments, summing<integer_summer<layout>>{{task}});
     }
   });
 }

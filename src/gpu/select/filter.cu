@@ -25,13 +25,19 @@ struct alignas(16) tag {
   std::uint64_t position;
 };
 
+/// One thread's part of a share's bitmap.
+struct alignas(16) mark_part {
+  unsigned words[words_per_thread];
+};
+
 struct filter_task {
   core::key_word word;
   std::size_t count;
   unsigned shares;
   unsigned share_size;  // a multiple of 256
   tag* sample;          // whose first becomes the threshold
-  unsigned* marks;      // a bit for each element; undefined in a share that has none
+  mark_part* marks;     // a bit for each element. Most parts are blank, and are not written.
+  unsigned* written;    // a bit for each part
   unsigned* marked;     // by share: how many, and then how many before it
 };
 
@@ -129,9 +135,12 @@ __device__ __forceinline__ unsigned mark(filter_task const& task, unsigned numbe
   unsigned total = 0;
   block_scan(storage).ExclusiveSum(mine, mine, total);
   __syncthreads();
-  for (unsigned i = threadIdx.x; total > 0 && i < task.share_size / 128; i += threads) {
-    reinterpret_cast<uint4*>(task.marks + begin / 32)[i] = reinterpret_cast<uint4 const*>(marks)[i];
-  }
+  mark_part const part = reinterpret_cast<mark_part const*>(marks)[threadIdx.x];
+  unsigned any = 0;
+  for (unsigned const word : part.words) any |= word;
+  if (any != 0) task.marks[begin / (32 * words_per_thread) + threadIdx.x] = part;
+  unsigned const written = __ballot_sync(~0U, any != 0);
+  if (threadIdx.x % warp_size == 0) task.written[(number * threads + threadIdx.x) / warp_size] = written;
   if (threadIdx.x == 0) task.marked[number] = total;
   __syncthreads();
   return total;
@@ -188,16 +197,13 @@ __global__ void __launch_bounds__(threads)
   unsigned const count = task.marked[blockIdx.x + 1] - start;
   if (count == 0) return;
   std::size_t const begin = std::size_t{blockIdx.x} * task.share_size;
-  struct alignas(16) part {
-    unsigned words[words_per_thread];
-  };
-  part mine{};
-  if (threadIdx.x * words_per_thread < task.share_size / 32)
-    mine = reinterpret_cast<part const*>(task.marks + begin / 32)[threadIdx.x];
-  reinterpret_cast<part*>(marks)[threadIdx.x] = mine;
+  mark_part mine{};
+  if ((task.written[grid_thread() / warp_size] >> (threadIdx.x % warp_size) & 1U) != 0)
+    mine = task.marks[begin / (32 * words_per_thread) + threadIdx.x];
+  reinterpret_cast<mark_part*>(marks)[threadIdx.x] = mine;
   for (unsigned& word : mine.words) word = __popc(word);
   block_scan(storage).ExclusiveSum(mine.words, mine.words);
-  reinterpret_cast<part*>(before)[threadIdx.x] = mine;
+  reinterpret_cast<mark_part*>(before)[threadIdx.x] = mine;
   __syncthreads();
 
   for (unsigned i = threadIdx.x; i < count; i += threads) {
@@ -207,18 +213,13 @@ __global__ void __launch_bounds__(threads)
     for (unsigned step = 16; step > 0; step /= 2)
       bit += before[word] + __popc(marks[word] << (32 - bit - step)) <= i ? step : 0;
     std::size_t const position = begin + 32 * word + bit;
-    if (kept.records.first == nullptr) {
+    if (kept.records.first != nullptr) {
+      copy_record(kept.payload + (start + i) * kept.payload_size, kept.records.at(first_index + position),
+                  kept.payload_size);
+    } else {
       core::index_array{kept.payload, kept.payload_size}.set(start + i, first_index + position);
       core::index_array{kept.codes, task.word.bits > 32 ? 8U : 4U}.set(start + i, task.word.at(position));
-      continue;
     }
-    with_width(move_width(kept.records.first, kept.payload, kept.payload_size), [&](auto piece) {
-      for (unsigned offset = 0; offset < kept.payload_size; offset += sizeof piece) {
-        core::store_aligned(
-            kept.payload + (start + i) * kept.payload_size + offset,
-            core::load_aligned<decltype(piece)>(kept.records.at(first_index + position) + offset));
-      }
-    });
   }
 }
 
@@ -248,7 +249,8 @@ core::live_count filter(job& work, core::key_word word, std::size_t begin, std::
                          shares,
                          share_size,
                          work.scratch<tag>(sample_groups),
-                         work.scratch<unsigned>(std::size_t{shares} * share_size / 32),
+                         work.scratch<mark_part>(std::size_t{shares} * share_size / (32 * words_per_thread)),
+                         work.scratch<unsigned>(std::size_t{shares} * threads / warp_size),
                          work.scratch<unsigned>(shares + 1)};
 
   launch(work, draw_groups, {sample_groups * largest_sample_group / threads, threads}, task, plan.group_size);

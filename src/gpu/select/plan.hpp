@@ -50,6 +50,7 @@ inline filter_plan plan_filter(std::size_t count, std::size_t k, double safety) 
 
 enum class select_strategy : std::uint8_t {
   sort_all,       ///< Sorts every row, and takes the start of each.
+  search,         ///< For the one best of one row, by one scalar: as an argmax.
   filter,         ///< For one row after another: keeps what passes a sampled threshold, and sorts that.
   warp_per_row,   ///< A warp holds the best so far in its lanes.
   block_per_row,  ///< A block holds a shortlist, which it sorts whenever it fills up.
@@ -60,11 +61,13 @@ struct select_shape {
   std::size_t row_length;
   std::size_t k;
   std::size_t key_words;
+  bool key_is_scalar = false;
 };
 
 inline select_strategy choose_selection(select_shape const& shape, std::size_t multiprocessors,
                                         unsigned block_capacity) {
   if (shape.key_words > 1) return select_strategy::sort_all;
+  if (shape.k == 1 && shape.rows == 1 && shape.key_is_scalar) return select_strategy::search;
   bool const many_rows = shape.rows >= 32 * multiprocessors;
   if (shape.k <= 32 && shape.row_length < 1U << 31U && (many_rows || shape.row_length <= 256))
     return select_strategy::warp_per_row;

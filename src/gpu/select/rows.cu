@@ -20,42 +20,64 @@ struct row_task {
 
 constexpr unsigned warp_threads = 256;
 
-/// Lane i holds the i-th best so far. An element that clears the bar is inserted by moving those behind it up
-/// a lane.
+/// Lane i holds the i-th best so far. The first batch gives up its best one at a time. After that, an element
+/// that clears the bar is inserted by moving those behind it up a lane.
 template <class Code, unsigned Batch>
 __global__ void __launch_bounds__(warp_threads) insert_in_lanes(__grid_constant__ row_task const task) {
   await_previous_kernel();
   unsigned const lane = threadIdx.x % warp_size;
   for (std::size_t row = grid_thread() / warp_size; row < task.rows; row += grid_threads() / warp_size) {
-    // An empty lane follows every element, since no position is as high as its own.
-    Code held = ~Code{0};
-    unsigned held_position = ~0U;
-    Code bar = held;
-    bool is_open = true;
-    for (unsigned first = 0; first < task.length; first += Batch * warp_size) {
-      std::size_t index[Batch];
-      Code codes[Batch];
+    Code codes[Batch];
+    auto const read = [&](unsigned first) {
+      task.word.read_at(
+          [&](core::key_field const& field, int b) {
+            return field.values.at(row * task.length + ::min(first + b * warp_size + lane, task.length - 1));
+          },
+          codes);
+    };
+    read(0);
+    unsigned positions[Batch];
 #pragma unroll
-      for (unsigned b = 0; b < Batch; ++b)
-        index[b] = row * task.length + ::min(first + b * warp_size + lane, task.length - 1);
-      task.word.read(index, codes);
+    for (unsigned b = 0; b < Batch; ++b) {
+      positions[b] = b * warp_size + lane;
+      if (positions[b] >= task.length) codes[b] = ~Code{0};
+    }
+    Code held = ~Code{0};
+    unsigned held_position = 0;
+    Code bar = 0;
+    for (unsigned rank = 0; rank < task.k; ++rank) {
+      Code lowest = codes[0];
+#pragma unroll
+      for (Code const code : codes) lowest = ::min(lowest, code);
+      bar = ~warp_highest(~lowest);
+      unsigned first = ~0U;
+#pragma unroll
+      for (unsigned b = 0; b < Batch; ++b) first = ::min(first, codes[b] == bar ? positions[b] : ~0U);
+      first = ~warp_highest(~first);
+#pragma unroll
+      for (unsigned b = 0; b < Batch; ++b) {
+        if (positions[b] == first) codes[b] = ~Code{0}, positions[b] = ~0U;
+      }
+      if (lane == rank) held = bar, held_position = first;
+    }
+
+    for (unsigned first = Batch * warp_size; first < task.length; first += Batch * warp_size) {
+      read(first);
 #pragma unroll
       for (unsigned b = 0; b < Batch; ++b) {
         unsigned const base = first + b * warp_size;
-        unsigned pending = __ballot_sync(~0U, base + lane < task.length && (is_open || codes[b] < bar));
-        while (pending != 0) {
+        for (unsigned pending = __ballot_sync(~0U, base + lane < task.length && codes[b] < bar);
+             pending != 0;) {
           unsigned const source = __ffs(pending) - 1;
           Code const code = __shfl_sync(~0U, codes[b], source);
-          unsigned const place =
-              __popc(__ballot_sync(~0U, precedes(held, held_position, code, base + source)));
+          unsigned const place = __popc(__ballot_sync(~0U, held <= code));
           Code const below = __shfl_up_sync(~0U, held, 1);
           unsigned const below_position = __shfl_up_sync(~0U, held_position, 1);
           if (lane >= place)
             held = lane == place ? code : below,
             held_position = lane == place ? base + source : below_position;
           bar = __shfl_sync(~0U, held, task.k - 1);
-          is_open = base + source + 1 < task.k;
-          pending &= (pending - 1) & __ballot_sync(~0U, is_open || codes[b] < bar);
+          pending &= (pending - 1) & __ballot_sync(~0U, codes[b] < bar);
         }
       }
     }
@@ -88,6 +110,8 @@ __global__ void __launch_bounds__(block_sort_threads, 2)
   for (unsigned next = 0; next < task.length;) {
     unsigned const mine = next + threadIdx.x * items;
     Code codes[items];
+    if (unsigned const later = mine + 2 * block_sort_most; later < task.length && task.word.field_count > 0)
+      prefetch(task.word.fields[0].values.at(row_begin + later));
     read([&](int k) { return ::min(mine + k, task.length - 1); }, codes);
     unsigned clearing = 0;
 #pragma unroll
@@ -136,7 +160,7 @@ void select_by_warps(job const& work, core::selection const& query, core::key_wo
                    warp_threads};
   core::with_word(word.bits > 32, [&](auto code) {
     launch(work,
-           query.row_length <= 128 ? insert_in_lanes<decltype(code), 2> : insert_in_lanes<decltype(code), 8>,
+           query.row_length <= 64 ? insert_in_lanes<decltype(code), 2> : insert_in_lanes<decltype(code), 8>,
            shape, task_of(query, word, chosen));
   });
 }

@@ -28,9 +28,11 @@ class selector {
 
   void run() {
     device_limits const& device = work_.device();
+    detail::key const& first = query_.keys.front().key;
     select_strategy const strategy =
-        choose_selection({query_.rows, query_.row_length, query_.k, words_.size()}, device.multiprocessors,
-                         block_sort_capacity(device.shared_bytes, 8));
+        choose_selection({query_.rows, query_.row_length, query_.k, words_.size(),
+                          query_.keys.size() == 1 && first.length == 1 && first.type != core::scalar::text},
+                         device.multiprocessors, block_sort_capacity(device.shared_bytes, 8));
     if (strategy == select_strategy::sort_all) return sort_all();
     if (strategy == select_strategy::filter) {
       filter_plan const plan = plan_filter(query_.row_length, query_.k, device.safety);
@@ -40,8 +42,10 @@ class selector {
     core::index_array const chosen{
         query_.wants_indices ? output_ : work_.scratch<std::byte>(query_.output.count * index_size_),
         index_size_};
-    (strategy == select_strategy::warp_per_row ? select_by_warps : select_by_blocks)(work_, query_,
-                                                                                     words_.front(), chosen);
+    if (strategy == select_strategy::search)
+      find_lowest(work_, query_.keys.front(), columns_.front(), chosen);
+    if (strategy == select_strategy::warp_per_row) select_by_warps(work_, query_, words_.front(), chosen);
+    if (strategy == select_strategy::block_per_row) select_by_blocks(work_, query_, words_.front(), chosen);
     if (!query_.wants_indices) fetch(chosen.data, query_.output.count, output_);
   }
 

@@ -43,6 +43,18 @@ __device__ __forceinline__ bool precedes(Code code, unsigned position, Code othe
   return borrow(code, position, other_code, other_position) != 0;
 }
 
+/// In 32-bit steps, each of which is one instruction on most GPUs.
+template <class Code>
+__device__ __forceinline__ Code warp_highest(Code code) {
+  namespace groups = cooperative_groups;
+  auto const warp = groups::tiled_partition<warp_size>(groups::this_thread_block());
+  auto const high = static_cast<unsigned>(code >> (core::bit_size<Code> - 32));
+  unsigned const top = groups::reduce(warp, high, groups::greater<unsigned>{});
+  if (sizeof code == 4) return top;
+  return std::uint64_t{top} << 32U |
+         groups::reduce(warp, high == top ? static_cast<unsigned>(code) : 0, groups::greater<unsigned>{});
+}
+
 inline constexpr unsigned few_items = 2;  // small sorts skip the work for the rest
 
 /// A thread's `k`-th item.
@@ -132,22 +144,7 @@ class block_sorter {
       deal(count, place, [&](unsigned k) { return parts.bin_of(place[k], item_position(k)); });
     }
     find_starts(count);
-    rank_within_bins<Parts>(codes, count, [&](unsigned k) { return place[k]; });
-  }
-
-  /// The same for segments so short that each may as well be one bin.
-  __device__ __forceinline__ void sort_unbinned(Code const (&codes)[items], unsigned count, segmented parts) {
-    auto const place = [&](unsigned k) {
-      unsigned const begin = parts.bounds[item_position(k)] >> 16U;
-      return begin << 16U | (item_position(k) - begin);
-    };
-    for_each_item(count, [&](unsigned k) {
-      starts_[item_position(k)] =
-          (place(k) & 0xffffU) == 0 ? item_position(k) : parts.bounds[item_position(k)];
-    });
-    if (threadIdx.x == 0) starts_[count] = count;
-    __syncthreads();
-    rank_within_bins<segmented>(codes, count, place);
+    rank_within_bins<Parts>(codes, count, place);
   }
 
   /// After `sort`, the position and the code of the item of each rank.
@@ -168,20 +165,10 @@ class block_sorter {
 
   __device__ void clear_bins() { reinterpret_cast<uint4*>(starts_)[threadIdx.x] = uint4{}; }
 
-  /// In 32-bit steps, each of which is one instruction on most GPUs.
   __device__ __forceinline__ static range across_warp(range const& mine) {
-    namespace groups = cooperative_groups;
-    auto const warp = groups::tiled_partition<warp_size>(groups::this_thread_block());
-    auto const highest = [&](Code code) -> Code {
-      auto const high = static_cast<unsigned>(code >> (core::bit_size<Code> - 32));
-      unsigned const top = groups::reduce(warp, high, groups::greater<unsigned>{});
-      if (sizeof code == 4) return top;
-      return std::uint64_t{top} << 32U |
-             groups::reduce(warp, high == top ? static_cast<unsigned>(code) : 0, groups::greater<unsigned>{});
-    };
     // Only the lowest varying bit matters, and inverting turns a minimum into a maximum.
-    return {~highest(~mine.lowest), highest(mine.highest),
-            ~highest(~((mine.varying & (~mine.varying + 1)) - 1)) + 1};
+    return {~warp_highest(~mine.lowest), warp_highest(mine.highest),
+            ~warp_highest(~((mine.varying & (~mine.varying + 1)) - 1)) + 1};
   }
 
   __device__ __forceinline__ range summarise(Code const (&codes)[items]) {
@@ -298,12 +285,13 @@ class block_sorter {
   }
 
   /// Neighbouring lanes take neighbouring slots, so their reads fall side by side.
-  template <class Parts, class Place>
-  __device__ __forceinline__ void rank_within_bins(Code const (&codes)[items], unsigned count, Place place) {
+  template <class Parts>
+  __device__ __forceinline__ void rank_within_bins(Code const (&codes)[items], unsigned count,
+                                                   unsigned const (&place)[items]) {
     for_each_item(count, [&](unsigned k) {
-      unsigned const slot = starts_[place(k) >> 16U] + (place(k) & 0xffffU);
+      unsigned const slot = starts_[place[k] >> 16U] + (place[k] & 0xffffU);
       codes_[slot] = codes[k];
-      labels_[slot] = (place(k) & 0xffff'0000U) | item_position(k);
+      labels_[slot] = (place[k] & 0xffff'0000U) | item_position(k);
     });
     if (threadIdx.x < step_slots) codes_[count + threadIdx.x] = ~Code{0}, labels_[count + threadIdx.x] = ~0U;
     __syncthreads();

@@ -1,7 +1,7 @@
 // Permutes wide records where they are, reading and writing each once. One record in sixteen is saved aside,
 // which cuts the permutation's cycles into chains that can be followed at the same time. The cuts are random,
 // so whatever the permutation, chains are short, and so are the cycles that no cut touches.
-#include <chrono>
+
 #include <cstdint>
 
 #include "gpu/runtime/launch.cuh"
@@ -73,18 +73,27 @@ __global__ void __launch_bounds__(threads) save_cuts(permutation<Word, Index> co
 }
 
 /// A chain starts at a cut and fills each hole from its source, until the source is another cut. A team that
-/// ends one chain starts its next within the same loop, so that the teams of a warp stay busy and in step.
+/// ends one chain takes the block's next within the same loop, so that all stay busy and in step however the
+/// lengths fall.
 template <class Word, class Index>
-__global__ void __launch_bounds__(threads) follow_chains(permutation<Word, Index> const task) {
+__global__ void __launch_bounds__(threads, 6) follow_chains(permutation<Word, Index> const task) {
+  __shared__ unsigned turns;
+  unsigned const teams = threads / task.team;
+  if (threadIdx.x == 0) turns = teams;
+  __syncthreads();
+  auto const cut_for = [&](unsigned turn) { return task.cut_of(std::size_t{turn} * gridDim.x + blockIdx.x); };
+  auto const take_turn = [&] {
+    unsigned const members = static_cast<unsigned>(core::low_mask(task.team))
+                             << (threadIdx.x % warp_size / task.team * task.team);
+    return __shfl_sync(members, threadIdx.x % task.team == 0 ? atomicAdd(&turns, 1) : 0, 0, task.team);
+  };
   await_previous_kernel();
   std::size_t const count = task.count.get();
-  std::size_t group = task.first_team();
-  std::size_t hole = task.cut_of(group);
+  std::size_t hole = cut_for(threadIdx.x / task.team);
   std::size_t source = hole < count ? task.order[hole] : 0;
   while (hole < count) {
     bool const ends = source == task.cut_of(source / group_size);
-    if (ends) group += task.teams();
-    std::size_t const next_hole = ends ? task.cut_of(group) : source;
+    std::size_t const next_hole = ends ? cut_for(take_turn()) : source;
     std::size_t const next_source = next_hole < count ? task.order[next_hole] : 0;
     if (threadIdx.x % task.team == 0) atomicOr(&task.moved[hole / 32], 1U << (hole % 32));
     task.copy(task.record(hole), ends ? task.saved + source / group_size * task.words : task.record(source));
@@ -143,17 +152,16 @@ void permute_in_cycles(job const& work, record_move const& records, Index const*
     auto const words = static_cast<unsigned>(records.size / sizeof word);
     unsigned team = 8;
     while (team < warp_size && team * lane_words < words) team *= 2;
-    permutation<word_type, Index> const task{
-        reinterpret_cast<word_type*>(records.to),
-        reinterpret_cast<word_type*>(scratch + bitmap_bytes(count)),
-        reinterpret_cast<unsigned*>(scratch),
-        order,
-        records.count,
-        words,
-        team,
-        static_cast<std::uint32_t>(std::chrono::steady_clock::now().time_since_epoch().count())};
+    permutation<word_type, Index> const task{reinterpret_cast<word_type*>(records.to),
+                                             reinterpret_cast<word_type*>(scratch + bitmap_bytes(count)),
+                                             reinterpret_cast<unsigned*>(scratch),
+                                             order,
+                                             records.count,
+                                             words,
+                                             team,
+                                             static_cast<std::uint32_t>(core::fresh_host_seed())};
     std::size_t const chain_blocks = core::divide_up(core::divide_up(count, group_size) * team, threads);
-    std::size_t const resident = std::size_t{8} * work.device().multiprocessors;
+    std::size_t const resident = std::size_t{6} * work.device().multiprocessors;
     launch(work, save_cuts<word_type, Index>, {sweeping_blocks(work, chain_blocks), threads}, task);
     launch(work, follow_chains<word_type, Index>, {std::min(chain_blocks, resident), threads}, task);
     launch(work, rotate_uncut<word_type, Index>,

@@ -35,6 +35,14 @@ MUSTER_PORTABLE std::size_t move_width(void const* from, void const* to, std::si
   return core::common_alignment(from, core::common_alignment(to, size));
 }
 
+/// One thread copies one record.
+__device__ __forceinline__ void copy_record(std::byte* to, std::byte const* from, std::size_t size) {
+  with_width(move_width(from, to, size), [&](auto word) {
+    for (unsigned offset = 0; offset < size; offset += sizeof word)
+      core::store_aligned(to + offset, core::load_aligned<decltype(word)>(from + offset));
+  });
+}
+
 /// Divides numbers below 2^19 by one of up to 2^12, with a multiplication.
 class small_divisor {
  public:

@@ -19,10 +19,12 @@ void sort_pieces(job& work, core::array const& input, core::array const& output,
   std::size_t const pieces = core::divide_up(input.count, piece);
   auto* const held = work.scratch<std::byte>(piece * size);
   auto const length_of = [&](std::size_t p) { return std::min(piece, input.count - p * piece); };
+  // Made once, since nothing may fail while the output is half written.
+  sort_task task{{held, held, {}, size}};
+  add_keys(task, keys, core::columns_in(held, keys));
   auto const sort_held_into = [&](std::byte* array, std::size_t p) {
-    work.briefly([&] {
-      sort_on_device(work, {{held, held, {length_of(p)}, size}}, keys, core::columns_in(held, keys));
-    });
+    task.records.count = {length_of(p)};
+    work.briefly([&] { run_strategy(work, task); });
     work.download(array + p * piece * size, held, length_of(p) * size);
   };
   for (std::size_t p = 0; p < pieces; ++p) {

@@ -1,7 +1,9 @@
-// Random choices. They decide only how long a sort takes, never its result.
+// Random choices in kernels.
 #pragma once
 
 #include <cstdint>
+
+#include "core/random.hpp"
 
 namespace muster::gpu_backend {
 

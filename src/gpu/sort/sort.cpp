@@ -55,18 +55,6 @@ void split_records(job& work, sort_task const& task, items const& data) {
       work.scratch<std::byte>(split_scratch_bytes(work.device(), data, count.capacity, task.segments)));
 }
 
-void run_strategy(job& work, sort_task const& task, std::optional<items> const& data) {
-  sort_strategy const strategy = choose_strategy(shape_of(task, data), work.device().shared_bytes);
-  switch (strategy) {
-    case sort_strategy::one_block: return sort_in_one_block(work, task);
-    case sort_strategy::few_tiles: return sort_in_few_tiles(work, task);
-    case sort_strategy::split_records: return split_records(work, task, *data);
-    case sort_strategy::radix_records: return radix_sort_items(work, *data, task.records.count.capacity);
-    case sort_strategy::split_tags:
-    case sort_strategy::radix_tags: return sort_by_tags(work, task, strategy);
-  }
-}
-
 /// `input` is null for an argsort.
 void run_sort(detail::call const& call, core::array const* input, core::array const& output,
               core::key_list const& keys, bool frugal) {
@@ -98,10 +86,31 @@ void require_32_bits(detail::call const& call, std::size_t count, char const* wo
                            " records");
 }
 
+void run_strategy(job& work, sort_task const& task) {
+  std::optional<items> const& data = task.as_items;
+  sort_strategy const strategy = choose_strategy(shape_of(task, data), work.device().shared_bytes);
+  switch (strategy) {
+    case sort_strategy::one_block: return sort_in_one_block(work, task);
+    case sort_strategy::few_tiles: return sort_in_few_tiles(work, task);
+    case sort_strategy::split_records: return split_records(work, task, *data);
+    case sort_strategy::radix_records: return radix_sort_items(work, *data, task.records.count.capacity);
+    case sort_strategy::split_tags:
+    case sort_strategy::radix_tags: return sort_by_tags(work, task, strategy);
+  }
+}
+
+void add_keys(sort_task& task, core::key_list const& keys, std::vector<core::column> const& columns) {
+  task.words = core::pack_keys(keys, columns);
+  task.as_items = as_items(task, keys, columns);
+}
+
 void sort_on_device(job& work, sort_task task, core::key_list const& keys,
                     std::vector<core::column> const& columns) {
-  task.words = core::pack_keys(keys, columns);
-  run_strategy(work, task, as_items(task, keys, columns));
+  add_keys(task, keys, columns);
+  // Tags with 64-bit indices would take many times the room of narrow records.
+  if (task.records.count.capacity > most_for_32_bits && task.as_items && core::are_members(keys))
+    return sort_and_merge_pieces(work, task.records, keys);
+  run_strategy(work, task);
 }
 
 void sort_by_codes(job& work, record_move const& records, core::column codes, int bits) {
@@ -125,13 +134,10 @@ core::segment_outcome sort_segments(detail::call const& call, core::array const&
 
 void sort(detail::call const& call, core::array const& input, core::array const& output,
           core::key_list const& keys) {
-  // Only a small sort copies wide records, so only that has something to give up.
   try {
     run_sort(call, &input, output, keys, false);
   } catch (out_of_memory const&) {
-    if (input.data != output.data || input.count > most_for_few_tiles ||
-        input.element_size < narrowest_for_cycles)
-      throw;
+    if (input.data != output.data || !permutes_in_cycles(input.count, input.element_size, true)) throw;
     run_sort(call, &input, output, keys, true);
   }
 }

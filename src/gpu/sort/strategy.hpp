@@ -44,8 +44,11 @@ inline constexpr std::size_t most_for_few_tiles = std::size_t{2048} * most_small
 
 constexpr unsigned small_tile(std::size_t count) { return 2 * count <= most_for_few_tiles ? 1024 : 2048; }
 
-/// From this size, records are permuted where they are rather than through a copy.
-inline constexpr std::size_t narrowest_for_cycles = 128;
+/// Wide records are permuted where they are rather than through a copy, unless they are so few that the
+/// longest chain would take longer than the copy.
+inline bool permutes_in_cycles(std::size_t count, std::size_t record_size, bool frugal) {
+  return record_size >= std::size_t{128} && (frugal || count >= 1'000'000);
+}
 
 /// The counts at which a strategy may end. Between them, the need for scratch only grows.
 inline constexpr std::array<std::size_t, 3> strategy_limits{most_for_few_tiles, 999'999, most_for_32_bits};

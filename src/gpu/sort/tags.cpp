@@ -43,7 +43,9 @@ class tag_sort {
   }
 
  private:
-  [[nodiscard]] bool in_cycles() const { return task_.in_place() && records_.size >= narrowest_for_cycles; }
+  [[nodiscard]] bool in_cycles() const {
+    return task_.in_place() && permutes_in_cycles(count_, records_.size, task_.frugal);
+  }
 
   /// Room that is needed only until the records move. An output of wide records will do, if nothing in it is
   /// read again and all of it is in use.

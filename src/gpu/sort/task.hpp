@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "core/key_words.hpp"
@@ -20,7 +21,9 @@ struct sort_task {
   bool frugal = false;
   /// If set, each is sorted apart, in place or by an argsort.
   device_segments const* segments = nullptr;
+  // `add_keys` fills these.
   std::vector<core::key_word> words{};
+  std::optional<items> as_items{};
 
   [[nodiscard]] bool is_argsort() const { return records.from == nullptr; }
   [[nodiscard]] bool in_place() const { return records.from == records.to; }
@@ -32,6 +35,13 @@ void require_32_bits(detail::call const& call, std::size_t count, char const* wo
 /// The door for every sort. `columns[i]` holds the values of `keys[i]`; a computed one may be overwritten.
 void sort_on_device(job& work, sort_task task, core::key_list const& keys,
                     std::vector<core::column> const& columns);
+
+// Its two steps, for when `sort_and_merge_pieces` is not needed. The second allocates nothing on the host.
+void add_keys(sort_task& task, core::key_list const& keys, std::vector<core::column> const& columns);
+void run_strategy(job& work, sort_task const& task);
+
+/// For members that make one word.
+void sort_and_merge_pieces(job& work, record_move const& records, core::key_list const& keys);
 
 /// Sorts records in place by an array of codes that lies beside them, and is spoilt.
 void sort_by_codes(job& work, record_move const& records, core::column codes, int bits);

@@ -21,6 +21,40 @@ __device__ void leave_to_levels(given_segments const& longer, unsigned begin, un
   longer.entries[before.segments] = {before.items, count, begin - before.items};
 }
 
+/// For segments so short that each item may as well compare itself with all the others. `room` has space for
+/// the codes and the order.
+template <class Code>
+__device__ __forceinline__ std::uint16_t const* order_by_counting(Code const (&codes)[block_sort_items],
+                                                                  unsigned count, unsigned const* bounds,
+                                                                  std::byte* room) {
+  constexpr unsigned step = 4;
+  auto* const all = reinterpret_cast<Code*>(room);
+  auto* const order = reinterpret_cast<std::uint16_t*>(all + count + step);
+#pragma unroll
+  for (unsigned k = 0; k < block_sort_items; ++k) {
+    if (item_position(k) < count) all[item_position(k)] = codes[k];
+  }
+  __syncthreads();
+#pragma unroll
+  for (unsigned k = 0; k < block_sort_items; ++k) {
+    unsigned const position = item_position(k);
+    if (position >= count) break;
+    unsigned rank = bounds[position] >> 16U;
+    unsigned const end = bounds[position] & 0xffffU;
+#pragma unroll 1
+    for (unsigned first = rank; first < end; first += step) {
+#pragma unroll
+      for (unsigned j = first; j < first + step; ++j) {
+        int const ahead = borrow(all[j], j, codes[k], position);
+        if (j < end) rank -= ahead;
+      }
+    }
+    order[rank] = position;
+  }
+  __syncthreads();
+  return order;
+}
+
 template <class Code>
 __global__ void __launch_bounds__(threads, 2)
     sort_whole_segments(__grid_constant__ items const data, __grid_constant__ device_segments const segments,
@@ -29,7 +63,7 @@ __global__ void __launch_bounds__(threads, 2)
   __shared__ typename block_sorter<Code>::storage storage;
   auto* const bounds = reinterpret_cast<unsigned*>(memory);
   std::byte* const held = memory + capacity * sizeof *bounds;
-  block_sorter<Code> sorter(storage, held + capacity * (data.keyed.size + data.companion.size), capacity);
+  std::byte* const sorting_room = held + capacity * (data.keyed.size + data.companion.size);
   auto const for_each_strip = [&](auto visit) {
 #pragma unroll 1
     for (int which = 0; which < (data.companion.size != 0 ? 2 : 1); ++which)
@@ -78,11 +112,19 @@ __global__ void __launch_bounds__(threads, 2)
     load_codes(codes, count, [&](auto const& position, auto& batch) {
       data.key.read_moved([&](int k) { return held + position[k] * data.keyed.size; }, batch);
     });
-    needs_bins ? sorter.sort(codes, count, segmented{bounds}) : sorter.sort_unbinned(codes, count, {bounds});
-    for_each_strip([&](strip const& array, std::byte const* room) {
-      if (array.to != nullptr)
-        store_in_order<threads>(array.to + std::size_t{begin} * array.size, room, array.size, count, sorter);
-    });
+    auto const store = [&](auto const& order) {
+      for_each_strip([&](strip const& array, std::byte const* room) {
+        if (array.to != nullptr)
+          store_in_order<threads>(array.to + std::size_t{begin} * array.size, room, array.size, count, order);
+      });
+    };
+    if (needs_bins) {
+      block_sorter<Code> sorter(storage, sorting_room, capacity);
+      sorter.sort(codes, count, segmented{bounds});
+      store(sorter);
+    } else {
+      store(order_by_counting(codes, count, bounds, sorting_room));
+    }
     __syncthreads();
   }
 }

@@ -1,0 +1,53 @@
+// For more records than 32-bit positions reach. Pieces are sorted into a spare array, and each record then
+// finds its place by looking itself up in all the other pieces. Neighbours take the same steps, so the
+// searches are served from the cache.
+#include <algorithm>
+
+#include "core/segments.hpp"
+#include "gpu/runtime/launch.cuh"
+#include "gpu/sort/move.cuh"
+#include "gpu/sort/task.hpp"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr unsigned threads = 256;
+constexpr std::size_t piece = std::size_t{1} << 30U;
+
+__global__ void __launch_bounds__(threads)
+    place_by_lookup(__grid_constant__ core::key_word const key, record_move const records) {
+  await_previous_kernel();
+  std::size_t const count = records.count.capacity;
+  for (std::size_t index = grid_thread(); index < count; index += grid_threads()) {
+    std::uint64_t const code = key.at(index);
+    std::size_t place = index % piece;
+    for (std::size_t begin = 0; begin < count; begin += piece) {
+      if (begin / piece == index / piece) continue;
+      auto const precedes = [&](std::size_t other) {
+        return begin < index ? key.at(other) <= code : key.at(other) < code;
+      };
+      place += core::partition_point(begin, ::min(begin + piece, count), precedes) - begin;
+    }
+    copy_record(records.to + place * records.size, records.from + index * records.size, records.size);
+  }
+}
+
+}  // namespace
+
+void sort_and_merge_pieces(job& work, record_move const& records, core::key_list const& keys) {
+  std::size_t const count = records.count.capacity;
+  auto* const spare = work.scratch<std::byte>(count * records.size);
+  core::key_word const key = core::pack_keys(keys, core::columns_in(spare, keys)).front();
+  for (std::size_t begin = 0; begin < count; begin += piece) {
+    std::byte const* const from = records.from + begin * records.size;
+    work.briefly([&] {
+      sort_on_device(work,
+                     {{from, spare + begin * records.size, {std::min(piece, count - begin)}, records.size}},
+                     keys, core::columns_in(from, keys));
+    });
+  }
+  launch(work, place_by_lookup, {sweeping_blocks(work, count), threads}, key,
+         {spare, records.to, records.count, records.size});
+}
+
+}  // namespace muster::gpu_backend

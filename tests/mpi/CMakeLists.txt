@@ -1,0 +1,18 @@
+add_executable(muster_mpi_tests main.cpp ranks_test.cpp)
+target_link_libraries(muster_mpi_tests PRIVATE muster_test_support muster::mpi)
+muster_set_test_options(muster_mpi_tests)
+if(MUSTER_CUDA)
+  target_sources(muster_mpi_tests PRIVATE cuda_aware_mock.cpp key_function_test.cu)
+endif()
+
+foreach(ranks 1 2 3 7)
+  muster_add_mpi_test(mpi.on_${ranks}_ranks ${ranks} muster_mpi_tests --gtest_filter=-*gpu*:large*)
+endforeach()
+muster_add_mpi_test(mpi.beyond_2_to_the_31 2 muster_mpi_tests --gtest_filter=large*)
+
+if(MUSTER_CUDA)
+  muster_add_mpi_test(mpi.gpu_shared_by_3_ranks 3 muster_mpi_tests --gtest_filter=*gpu*)
+  muster_add_mpi_test(mpi.gpu_with_a_cuda_aware_mock 3 muster_mpi_tests --gtest_filter=*gpu*)
+  set_tests_properties(mpi.gpu_shared_by_3_ranks mpi.gpu_with_a_cuda_aware_mock PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+  set_property(TEST mpi.gpu_with_a_cuda_aware_mock APPEND PROPERTY ENVIRONMENT MUSTER_TEST_CUDA_AWARE=1)
+endif()
