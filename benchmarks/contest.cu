@@ -69,6 +69,8 @@ double median(std::vector<double> times) {
 void hold(contest const& game, benchmark::State& state) {
   stopwatch watch;
   std::vector<entrant> entrants{game.muster};
+  entrants.insert(entrants.end(), game.also.begin(), game.also.end());
+  std::size_t const own = entrants.size();
   entrants.insert(entrants.end(), game.peers.begin(), game.peers.end());
   auto const time = [&](entrant const& each) {
     if (game.reset) game.reset();
@@ -79,14 +81,14 @@ void hold(contest const& game, benchmark::State& state) {
   double best_peer = std::numeric_limits<double>::infinity();
   for (entrant const& each : entrants) {
     double const first = time(each);
-    if (!each.is_right()) throw std::runtime_error(each.name + " gave a wrong answer");
-    times.push_back({first < 0.05 || times.empty() ? time(each) : first});
-    if (times.size() > 1) best_peer = std::min(best_peer, times.back()[0]);
+    if (each.is_right && !each.is_right()) throw std::runtime_error(each.name + " gave a wrong answer");
+    times.push_back({first < 0.05 || times.size() < own ? time(each) : first});
+    if (times.size() > own) best_peer = std::min(best_peer, times.back()[0]);
   }
   int const rounds = std::clamp(static_cast<int>(0.01 / best_peer), 3, 31) | 1;
   for (int round = 1; round < rounds; ++round) {
     for (std::size_t i = 0; i < entrants.size(); ++i) {
-      if (i == 0 || times[i][0] < std::max(2 * best_peer, 1e-3)) times[i].push_back(time(entrants[i]));
+      if (i < own || times[i][0] < std::max(2 * best_peer, 1e-3)) times[i].push_back(time(entrants[i]));
     }
   }
 

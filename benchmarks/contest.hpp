@@ -18,7 +18,8 @@ enum class clock_kind : std::uint8_t {
 struct entrant {
   std::string name;
   std::function<void()> run;
-  /// Whether the run that has just finished gave the right answer.
+  /// Whether the run that has just finished gave the right answer. Empty for a yardstick that has none to
+  /// give.
   std::function<bool()> is_right;
 };
 
@@ -30,6 +31,8 @@ struct contest {
   std::function<void()> reset;
   entrant muster;
   std::vector<entrant> peers;
+  /// "muster::cpu", where that is timed and reported too, but not as a peer.
+  std::vector<entrant> also{};
 };
 
 /// Registers "family/name". `set_up` makes the input and hands a contest to its argument, while the input
@@ -48,5 +51,10 @@ void add_reduction_contests();
 void add_sort_contests();
 void add_interface_contests();
 void add_workload_contests();
+void add_top_k_contests();
+void add_segment_contests();
+void add_group_contests();
+void add_host_sort_contests();
+void add_host_call_contests();
 
 }  // namespace bench

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "random_bits.hpp"
+
 namespace bench {
 
 inline void check(cudaError_t status) {
@@ -50,20 +52,5 @@ struct peer_scratch {
   }
   void deallocate(char* /*memory*/, std::size_t /*bytes*/) const {}
 };
-
-#ifdef __CUDACC__
-/// The SplitMix64 finaliser: random bits that any thread can compute from an index.
-__host__ __device__ inline std::uint64_t scramble(std::uint64_t x) {
-  x = (x + 1) * 0x9e3779b97f4a7c15U;
-  x = (x ^ x >> 30U) * 0xbf58476d1ce4e5b9U;
-  x = (x ^ x >> 27U) * 0x94d049bb133111ebU;
-  return x ^ x >> 31U;
-}
-
-/// In (0, 1).
-__host__ __device__ inline double unit_interval(std::uint64_t bits) {
-  return (static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52;
-}
-#endif
 
 }  // namespace bench

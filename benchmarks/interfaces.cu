@@ -1,7 +1,6 @@
 // The other ways to ask for a sort, each against what an expert would write for that job.
 #include <algorithm>
 #include <string>
-#include <vector>
 
 #include "contest.hpp"
 #include "sort_bed.hpp"
@@ -87,37 +86,6 @@ struct interface_contests {
           {{"CUB pairs", pairs, is_right}}});
   }
 
-  /// A `std::vector`, against `std::stable_sort` and against a round trip to the GPU.
-  static void host_data(bed_type const& bed, referee const& hold, muster::policy const& where) {
-    std::size_t const count = bed.records.size();
-    std::vector<item> input(count);
-    std::vector<item> records;
-    auto const copy = [&](item* to, item const* from) {
-      check(cudaMemcpy(to, from, count * Size, cudaMemcpyDefault));
-    };
-    bed.in_place().reset();
-    copy(input.data(), bed.records.data());
-    auto const is_right = [&] {
-      return copy(bed.records.data(), records.data()), bed.is_sorted(bed.records.data());
-    };
-    auto const round_trip = [&] {
-      copy(bed.records.data(), records.data());
-      bed_type::peers::gather(bed.records.data(), count, bed.scratch());
-      copy(records.data(), bed.records.data());
-    };
-    auto const standard = [&] {
-      std::stable_sort(records.begin(), records.end(),
-                       [](item const& a, item const& b) { return a.key < b.key; });
-    };
-    contest game{clock_kind::host,
-                 0,
-                 [&] { records = input; },
-                 {"muster", [&] { muster::sort_by(where, records, &item::key); }, is_right},
-                 {{"round trip", round_trip, is_right}}};
-    if (count <= 100'000) game.peers.push_back({"stable_sort", standard, is_right});
-    hold(game);
-  }
-
   static void add() {
     auto const add_one = [](char const* family, std::initializer_list<std::size_t> counts, auto form) {
       for (std::size_t const count : counts) {
@@ -132,11 +100,6 @@ struct interface_contests {
     add_one("function_sort", counts, key_function);
     add_one("sort_into", counts, into);
     add_one("argsort", counts, argsort);
-    for (auto const& [family, where] :
-         {std::pair{"host_default", muster::automatic}, {"host_cpu", muster::cpu}}) {
-      add_one(family, {300, 3000, 30'000, 3'000'000},
-              [how = where](bed_type const& bed, referee const& hold) { host_data(bed, hold, how); });
-    }
   }
 };
 

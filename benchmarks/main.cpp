@@ -18,8 +18,9 @@ namespace {
 
 class ratio_table : public benchmark::BenchmarkReporter {
  public:
+  explicit ratio_table(double bandwidth) : bandwidth_(bandwidth) {}
+
   bool ReportContext(Context const& /*context*/) override {
-    bandwidth_ = bench::memory_bandwidth();
     std::printf("%s, %.0f GB/s measured; median times in microseconds\n\n", muster::gpu_name().c_str(),
                 bandwidth_ / 1e9);
     std::printf("%-50s %9s %9s  %-14s %6s %9s\n", "contest", "muster", "best peer", "", "ratio", "bandwidth");
@@ -54,6 +55,7 @@ class ratio_table : public benchmark::BenchmarkReporter {
     }
     benchmark::UserCounters peers = run.counters;
     double const bytes = peers.extract("bytes").mapped().value;
+    auto const also = peers.extract("muster::cpu");
     auto const best = std::min_element(peers.begin(), peers.end(), [](auto const& a, auto const& b) {
       return a.second.value < b.second.value;
     });
@@ -63,10 +65,11 @@ class ratio_table : public benchmark::BenchmarkReporter {
     std::printf("%-50s %9.1f %9.1f  %-14s %5.2fx", name.c_str(), time, best->second.value,
                 best->first.c_str(), ratio);
     if (bytes > 0) std::printf(" %8.0f%%", 100 * bytes / (time / 1e6) / bandwidth_);
+    if (also) std::printf("  %s %.1f", also.key().c_str(), also.mapped().value);
     std::printf("\n");
   }
 
-  double bandwidth_ = 0;
+  double bandwidth_;
   std::map<std::string, std::vector<double>> ratios_;
   bool failed_ = false;
 };
@@ -82,7 +85,15 @@ int main(int argc, char** argv) {
     bench::add_sort_contests();
     bench::add_interface_contests();
     bench::add_workload_contests();
-    ratio_table table;
+    bench::add_top_k_contests();
+    bench::add_segment_contests();
+    bench::add_group_contests();
+    bench::add_host_sort_contests();
+    bench::add_host_call_contests();
+    benchmark::AddCustomContext("gpu", muster::gpu_name());
+    double const bandwidth = bench::memory_bandwidth();
+    benchmark::AddCustomContext("bytes_per_second", std::to_string(bandwidth));
+    ratio_table table(bandwidth);
     benchmark::RunSpecifiedBenchmarks(&table);
     return table.failed() ? 1 : 0;
   } catch (std::exception const& error) {

@@ -56,11 +56,14 @@ struct key_maker {
         return along(scramble(random % (count / 500))) ^ (scramble(random) & 0x1fU);
       case distribution::two_values: return along(scramble(random % 2));
       case distribution::periodic: return along(i % 64 == 0 ? random >> 20U : random);
+      case distribution::all_equal: return along(scramble(0));
       case distribution::last_misplaced: return along(i + 1 < count ? i * step : 0);
     }
     return 0;
   }
 };
+
+__global__ void do_nothing() {}
 
 __global__ void fill_payload(std::uint32_t* words, std::size_t count) {
   std::size_t const step = std::size_t{gridDim.x} * blockDim.x;
@@ -96,6 +99,8 @@ void fill_records(void* records, std::size_t count, std::size_t record_size, key
   fill_keys<<<static_cast<unsigned>((count + 255) / 256), 256>>>(words, record_size / 4, {key, keys, count});
   check(cudaGetLastError());
 }
+
+void launch_nothing() { do_nothing<<<1, 1>>>(); }
 
 std::uint64_t fingerprint(void const* on_device, std::size_t bytes) {
   buffer<char> const storage(1 << 20);

@@ -19,18 +19,21 @@ enum class distribution : std::uint8_t {
   sorted,
   reversed,
   // The rest are hostile, each to one step of a sample sort.
-  clustered,       ///< Tight clusters of about 500 keys far apart, which crowd the bins of every bucket.
-  two_values,      ///< Every key equals many splitters.
-  periodic,        ///< Every 64th key is small, which would mislead a sample taken at even steps.
+  clustered,   ///< Tight clusters of about 500 keys far apart, which crowd the bins of every bucket.
+  two_values,  ///< Every key equals many splitters.
+  periodic,    ///< Every 64th key is small, which would mislead a sample taken at even steps.
+  all_equal,
   last_misplaced,  ///< In order but for the last key, so that looking for order is a wasted read.
 };
 inline constexpr std::size_t ordinary_distributions = 7;
-inline constexpr std::array distribution_names{"uniform",       "normal",   "zipf",          "100_values",
-                                               "nearly_sorted", "sorted",   "reversed",      "clustered",
-                                               "two_values",    "periodic", "last_misplaced"};
+inline constexpr std::array distribution_names{"uniform",       "normal",   "zipf",      "100_values",
+                                               "nearly_sorted", "sorted",   "reversed",  "clustered",
+                                               "two_values",    "periodic", "all_equal", "last_misplaced"};
 
 /// Each record ends in its key. The words before it are random.
 void fill_records(void* records, std::size_t count, std::size_t record_size, key_kind key, distribution keys);
+
+void launch_nothing();
 
 /// A hash of every word and its position.
 std::uint64_t fingerprint(void const* on_device, std::size_t bytes);

@@ -42,6 +42,12 @@ void add_both_keys(std::string const& family, std::initializer_list<std::size_t>
 }  // namespace
 
 void add_sort_contests() {
+  add_contest("floor", "two_records", [](referee const& hold) {
+    sort_bed<float, 8> const bed(2, distribution::uniform);
+    contest game = bed.in_place();
+    game.peers = {{"empty launch", launch_nothing, {}}};
+    hold(game);
+  });
   add_matrix<8, 12, 16, 28, 32, 64, 248>();
   add_both_keys<8, 32, 64>("hostile", {10'000, 1'000'000, 17'000'000}, ordinary_distributions,
                            distribution_names.size());
