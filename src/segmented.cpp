@@ -44,7 +44,9 @@ void sort_segments(call const& call, range const& records, segmentation const& p
   core::segment_list const list = door.admit(parts, admitted);
   door.require_apart(admitted, list.offsets, "the input and the offsets");
   core::key_list bound = door.admit(keys, admitted);
-  backend const chosen = door.choose(operation::segmented_sort, admitted);
+  backend const chosen = door.choose(
+      admitted.count / 1000 >= list.table.count.capacity ? operation::sort : operation::segmented_sort,
+      admitted);
   if (chosen == backend::none) return;
   for (core::bound_key& key : bound) door.evaluate_on_host(key);
   throw_unless_done(door, chosen == backend::on_gpu

@@ -98,6 +98,8 @@ TEST_P(grouping_by_key, every_kind_of_key_and_value) {
               make_values<float>(pattern::edge_values, count), room);
     check(make_values<std::int8_t>(pattern::any_bits, count), make_values<__half>(pattern::any_bits, count),
           room);
+    check(make_values<std::int16_t>(pattern::ordinary, count),
+          make_values<__nv_bfloat16>(pattern::finite, count), room);
     check(make_values<std::int64_t>(pattern::ordinary, count),
           make_values<std::int64_t>(pattern::ordinary, count), room);
     check(make_values<std::uint16_t>(pattern::ordinary, count),

@@ -99,9 +99,12 @@ TEST(strategies, a_threshold_misses_once_in_a_billion) {
   }
 }
 
-TEST(strategies, small_host_sorts_stay_on_the_cpu) {
+TEST(strategies, host_data_goes_to_the_gpu_by_work_count_width_and_threads) {
   EXPECT_FALSE(pays_for_transfer(operation::sort, 1000, 16, 16));
   EXPECT_TRUE(pays_for_transfer(operation::sort, 1 << 22, 16, 16));
+  EXPECT_FALSE(pays_for_transfer(operation::sort, 1 << 22, 256, 16));
+  EXPECT_TRUE(pays_for_transfer(operation::sort, 1 << 22, 256, 2));
+  EXPECT_FALSE(pays_for_transfer(operation::top_k, 1 << 22, 4, 1));
 }
 
 TEST(strategies, a_mismatch_of_gpus_names_both) {

@@ -10,7 +10,7 @@ namespace muster {
 
 enum class operation : std::uint8_t {
   sort,            ///< `sort`, `sort_by`, `sort_into` and `argsort`.
-  segmented_sort,  ///< `segmented_sort_by`.
+  segmented_sort,  ///< `segmented_sort_by`. With segments of 1,000 and more on average, it counts as a sort.
   by_key,          ///< `sum_by_key` and its kin.
   top_k,           ///< `top_k` and its kin.
   reduction,       ///< Sums and extremes, segmented or not, `segment_offsets` and `permute`.

@@ -58,7 +58,7 @@ template <class Calls>
 /// The pinned host memory that is kept for transfers: 32 MB at most.
 [[nodiscard]] MUSTER_API std::size_t pinned_staging_bytes();
 
-/// Hands back all that is kept between calls: that, the default pool's unused memory, and one block of host
+/// Hands back all that is kept between calls: that, the default pool's unused memory, and host
 /// scratch. Scratch counts as unused once the host has waited for the stream that used it.
 MUSTER_API void trim_scratch();
 

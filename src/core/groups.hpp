@@ -54,24 +54,45 @@ class run_finder {
         size_(size_of(key)),
         step_(key.type == scalar::text ? 8 : size_of(key.type)),
         is_text_(key.type == scalar::text),
-        is_aligned_(common_alignment(values.first, values.stride) >= step_) {}
+        is_aligned_scalar_(!is_text_ && key.length == 1 &&
+                           common_alignment(values.first, values.stride) >= size_) {}
 
-  [[nodiscard]] MUSTER_PORTABLE bool starts_run(std::size_t index) const {
-    if (index == 0) return true;
-    MUSTER_NO_UNROLL
-    for (std::size_t offset = 0; offset < size_; offset += step_) {
-      if (code(index, offset) != code(index - 1, offset)) return true;
-    }
-    return false;
+  /// Calls `use(load, starts_run)`, where `starts_run(load(index), index)` is the test. It has two steps so
+  /// that loads can overlap.
+  template <class Use>
+  MUSTER_PORTABLE void with_test(Use use) const {
+    auto const use_scalars = [&](auto bits) {
+      using scalar_bits = decltype(bits);
+      struct neighbours {
+        scalar_bits earlier;
+        scalar_bits own;
+      };
+      use(
+          [this](std::size_t index) {
+            return neighbours{load_aligned<scalar_bits>(values_.at(index > 0 ? index - 1 : 0)),
+                              load_aligned<scalar_bits>(values_.at(index))};
+          },
+          [encode = encode_.as<scalar_bits>()](neighbours const& pair, std::size_t index) {
+            return index == 0 || (pair.earlier != pair.own && encode(pair.earlier) != encode(pair.own));
+          });
+    };
+    if (is_aligned_scalar_ && size_ == 4) return use_scalars(std::uint32_t{});
+    if (is_aligned_scalar_ && size_ == 8) return use_scalars(std::uint64_t{});
+    use([](std::size_t /*index*/) { return true; },
+        [this](bool /*loaded*/, std::size_t index) { return index == 0 || differs_from_previous(index); });
   }
 
  private:
-  [[nodiscard]] MUSTER_PORTABLE std::uint64_t code(std::size_t index, std::size_t offset) const {
-    std::byte const* const key = values_.at(index);
-    if (is_text_) return text_bits(key, offset, size_ - offset < 8 ? size_ - offset : 8);
-    if (is_aligned_ && step_ == 4) return encode_(load_aligned<std::uint32_t>(key + offset));
-    if (is_aligned_ && step_ == 8) return encode_(load_aligned<std::uint64_t>(key + offset));
-    return encode_(load_bytes(key + offset, step_));
+  [[nodiscard]] MUSTER_PORTABLE bool differs_from_previous(std::size_t index) const {
+    MUSTER_NO_UNROLL
+    for (std::size_t offset = 0; offset < size_; offset += step_) {
+      auto const code = [&](std::byte const* key) {
+        return is_text_ ? text_bits(key, offset, size_ - offset < 8 ? size_ - offset : 8)
+                        : encode_(load_bytes(key + offset, step_));
+      };
+      if (code(values_.at(index)) != code(values_.at(index - 1))) return true;
+    }
+    return false;
   }
 
   column values_;
@@ -79,7 +100,7 @@ class run_finder {
   std::size_t size_;
   std::size_t step_;
   bool is_text_;
-  bool is_aligned_;
+  bool is_aligned_scalar_;
 };
 
 MUSTER_PORTABLE result_image group_result(std::size_t records, std::size_t room, bool overflow,

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <limits>
 #include <mutex>
@@ -16,15 +17,10 @@ namespace muster::core {
 namespace {
 
 constexpr std::size_t large_page = std::size_t{2} << 20U;
-constexpr std::size_t smallest_kept = 2 * large_page;
+constexpr std::size_t smallest_kept = large_page;
 
 std::mutex guard;
-host_block kept{};
-
-host_block exchange_kept(host_block block) {
-  std::scoped_lock const lock(guard);
-  return std::exchange(kept, block);
-}
+std::array<host_block, 3> kept{};  // smallest first
 
 }  // namespace
 
@@ -39,23 +35,35 @@ void* allocate_host(std::size_t bytes, std::size_t alignment) {
 
 host_block take_host_block(std::size_t bytes) {
   if (bytes < smallest_kept) return {allocate_host(bytes, alignof(std::max_align_t)), bytes};
-  host_block const found = exchange_kept({});
-  if (found.bytes >= bytes) return found;
-  std::free(found.memory);
+  {
+    std::scoped_lock const lock(guard);
+    auto* const fitting =
+        std::find_if(kept.begin(), kept.end(), [&](host_block const& block) { return block.bytes >= bytes; });
+    if (fitting != kept.end()) {
+      std::rotate(kept.begin(), fitting, fitting + 1);
+      return std::exchange(kept.front(), {});
+    }
+  }
+  trim_host_blocks();  // they are too small, and may be in the way
   host_block const fresh{allocate_host(bytes, large_page), round_up(bytes, large_page)};
-  if (1) static_cast<void>(madvise(fresh.memory, fresh.bytes, MADV_HUGEPAGE));
+  static_cast<void>(madvise(fresh.memory, fresh.bytes, MADV_HUGEPAGE));
   return fresh;
 }
 
 void return_host_block(host_block block) noexcept {
-  if (block.bytes >= smallest_kept && 2) {
-    if (2 == 2) static_cast<void>(madvise(block.memory, block.bytes, MADV_FREE));
+  if (block.bytes >= smallest_kept) {
+    static_cast<void>(madvise(block.memory, block.bytes, MADV_FREE));
     std::scoped_lock const lock(guard);
-    if (block.bytes > kept.bytes) std::swap(block, kept);
+    if (block.bytes > kept.front().bytes) std::swap(block, kept.front());
+    std::sort(kept.begin(), kept.end(),
+              [](host_block const& a, host_block const& b) { return a.bytes < b.bytes; });
   }
   std::free(block.memory);
 }
 
-void trim_host_blocks() noexcept { std::free(exchange_kept({}).memory); }
+void trim_host_blocks() noexcept {
+  std::scoped_lock const lock(guard);
+  for (host_block& block : kept) std::free(std::exchange(block, {}).memory);
+}
 
 }  // namespace muster::core

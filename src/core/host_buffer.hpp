@@ -11,8 +11,9 @@ namespace muster::core {
 /// Uninitialised host memory that `std::free` releases.
 void* allocate_host(std::size_t bytes, std::size_t alignment);
 
-// Mapping a large block's pages takes longer than sorting what is in them. So the largest is kept for the
-// next call, though the system may take its pages back at any time. The optional components share it.
+// Mapping a large block's pages can take longer than sorting what is in them. So the three largest are kept
+// for the next call, though the system may take their pages back at any time. The optional components share
+// them.
 struct host_block {
   void* memory;
   std::size_t bytes;

@@ -59,10 +59,11 @@ void parallel_for(std::size_t count, Work const& work, std::size_t smallest_shar
   });
 }
 
-inline void parallel_copy(std::byte* to, std::byte const* from, std::size_t bytes) {
+inline void parallel_copy(std::byte* to, std::byte const* from, std::size_t bytes,
+                          std::size_t smallest_share = std::size_t{1} << 17U) {
   parallel_for(
       bytes, [=](std::size_t begin, std::size_t end) { std::memcpy(to + begin, from + begin, end - begin); },
-      std::size_t{1} << 15U);
+      smallest_share);
 }
 
 }  // namespace muster::core

@@ -15,6 +15,10 @@ struct selection {
   std::size_t k;  // from one to `row_length`
   array output;   // `k` elements for each row
   bool wants_indices;
+
+  [[nodiscard]] bool key_is_scalar() const {
+    return keys.size() == 1 && keys[0].key.length == 1 && keys[0].key.type != detail::scalar::text;
+  }
 };
 
 }  // namespace muster::core

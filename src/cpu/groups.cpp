@@ -30,11 +30,13 @@ std::size_t find_runs(core::run_finder const& finder, std::size_t count, std::si
   std::vector<std::size_t> before(shares + 1);
   auto const sweep = [&](std::size_t share, auto visit) {
     std::size_t runs = 0;
-    for (std::size_t i = core::share_begin(count, shares, share),
-                     end = core::share_begin(count, shares, share + 1);
-         i < end; ++i) {
-      if (finder.starts_run(i)) visit(runs++, i);
-    }
+    finder.with_test([&](auto load, auto starts_run) {
+      for (std::size_t i = core::share_begin(count, shares, share),
+                       end = core::share_begin(count, shares, share + 1);
+           i < end; ++i) {
+        if (starts_run(load(i), i)) visit(runs++, i);
+      }
+    });
     return runs;
   };
   core::run_tasks(shares, shares, [&](std::size_t /*thread*/, std::size_t share) {

@@ -1,6 +1,7 @@
 // Moving records whose size is known only at run time.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 
@@ -30,6 +31,12 @@ void with_copier(std::size_t size, Visit visit) {
   in_two(static_cast<std::byte(*)[4]>(nullptr));
 }
 
+/// The hardware sees the rest coming by itself.
+inline void prefetch_start(std::byte const* first, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < std::min<std::size_t>(bytes, 768); offset += 64)
+    __builtin_prefetch(first + offset);
+}
+
 /// `indices[i]` becomes `index_at(i)`.
 template <class IndexAt>
 void write_indices(core::array const& indices, IndexAt index_at) {
@@ -47,7 +54,7 @@ void gather(core::column from, std::size_t size, IndexAt index_at, std::size_t c
     core::parallel_for(count, [=](std::size_t begin, std::size_t end) {
       constexpr std::size_t lookahead = 16;
       for (std::size_t i = begin; i < end; ++i) {
-        if (i + lookahead < end) __builtin_prefetch(from.at(index_at(i + lookahead)));
+        if (i + lookahead < end) prefetch_start(from.at(index_at(i + lookahead)), size);
         copy(to + i * to_stride, from.at(index_at(i)));
       }
     });

@@ -9,6 +9,7 @@
 #include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
+#include "cpu/reduce/vectors.hpp"
 #include "cpu/sort/order.hpp"
 
 namespace muster::cpu_backend {
@@ -16,24 +17,18 @@ namespace {
 
 class shortlist {
  public:
-  explicit shortlist(std::size_t k) : k_(k), room_(2 * k + 64), entries_(room_ + 16) {}
+  explicit shortlist(std::size_t k) : k_(k), room_(2 * k + 8), entries_(room_ + code_batch) {}
 
-  /// Starts anew with the best of `[begin, end)`.
-  void scan(core::key_word const& word, std::size_t begin, std::size_t end) {
+  /// Starts anew with the best of `[begin, end)`. `scalar` is the key if it is one scalar, and otherwise
+  /// null.
+  void scan(core::key_word const& word, core::bound_key const* scalar, std::size_t begin, std::size_t end) {
     count_ = 0;
-    bool is_open = true;
-    std::uint64_t bar = 0;
-    for_each_code(word, begin, end, in_column, [&](auto const& codes, std::size_t first, std::size_t length) {
-      if (!is_open && *std::min_element(std::begin(codes), std::end(codes)) >= bar) return;
-      for (std::size_t i = 0; i < length; ++i) {
-        entries_[count_] = {codes[i], first + i};
-        count_ += is_open || codes[i] < bar ? 1 : 0;
-      }
-      if (count_ < room_) return;
-      cut();
-      bar = entries_[k_ - 1].first;
-      is_open = false;
-    });
+    is_open_ = true;
+    if (scalar == nullptr) {
+      offer(word, begin, end);
+    } else {
+      core::with_bits(scalar->key.type, [&](auto bits) { skim<decltype(bits)>(word, *scalar, begin, end); });
+    }
     cut();
   }
 
@@ -49,6 +44,33 @@ class shortlist {
   }
 
  private:
+  /// Vector instructions pass over the stretches in which nothing clears the bar.
+  template <class Bits>
+  void skim(core::key_word const& word, core::bound_key const& key, std::size_t begin, std::size_t end) {
+    constexpr std::size_t stretch = 128 / sizeof(Bits) * 2;
+    auto const rank = core::scalar_ranking<Bits>::by_sort_order(key.key).rank;
+    for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t first) {
+      for (std::size_t i = 0; i < keys.count; i += stretch) {
+        batch<Bits> const part{keys.bytes + i * sizeof(Bits), std::min(stretch, keys.count - i)};
+        if (is_open_ || core::low_mask(word.bits) - highest_rank(part, rank) < bar_)
+          offer(word, first + i, first + i + part.count);
+      }
+    });
+  }
+
+  void offer(core::key_word const& word, std::size_t begin, std::size_t end) {
+    for_each_code(word, begin, end, in_column, [&](auto const& codes, std::size_t first, std::size_t length) {
+      if (!is_open_ && *std::min_element(std::begin(codes), std::end(codes)) >= bar_) return;
+      for (std::size_t i = 0; i < length; ++i) {
+        if (is_open_ || codes[i] < bar_) entries_[count_++] = {codes[i], first + i};
+      }
+      if (count_ < room_) return;
+      cut();
+      bar_ = entries_[k_ - 1].first;
+      is_open_ = false;
+    });
+  }
+
   void cut() {
     if (count_ <= k_) return;
     std::nth_element(entries_.data(), &entries_[k_ - 1], &entries_[count_]);
@@ -59,15 +81,18 @@ class shortlist {
   std::size_t room_;
   core::host_buffer<std::pair<std::uint64_t, std::size_t>> entries_;  // code and index
   std::size_t count_ = 0;
+  bool is_open_ = true;
+  std::uint64_t bar_ = 0;
 };
 
 void shortlist_rows(core::selection const& query, core::key_word const& word, std::size_t* chosen) {
   std::size_t const length = query.row_length;
+  core::bound_key const* const scalar = query.key_is_scalar() ? query.keys.data() : nullptr;
   if (query.rows >= 2 * core::threads_for(length) - 1) {
     auto const take_rows = [&](std::size_t begin, std::size_t end) {
       shortlist best(query.k);
       for (std::size_t row = begin; row < end; ++row) {
-        best.scan(word, row * length, (row + 1) * length);
+        best.scan(word, scalar, row * length, (row + 1) * length);
         best.write_in_order(chosen + row * query.k);
       }
     };
@@ -78,7 +103,7 @@ void shortlist_rows(core::selection const& query, core::key_word const& word, st
     std::mutex guard;
     core::parallel_for(length, [&](std::size_t begin, std::size_t end) {
       shortlist part(query.k);
-      part.scan(word, row * length + begin, row * length + end);
+      part.scan(word, scalar, row * length + begin, row * length + end);
       std::scoped_lock const lock(guard);
       best.merge(part);
     });

@@ -24,12 +24,12 @@ class scalar_search {
 
   /// Vector instructions find each batch's highest rank. Only the winning batch is searched for its place.
   [[nodiscard]] candidate in(std::size_t begin, std::size_t end) const {
-    constexpr std::size_t fewest_for_vectors = 32;
-    if (end - begin < fewest_for_vectors) return one_by_one(begin, end);
-    candidate best{0, begin};
+    if (end - begin < fewest_for_vectors && !key_.is_function()) return one_by_one(begin, end);
+    candidate best{0, begin < end ? begin : no_index};
     for_each_batch<Bits>(key_, begin, end, [&](batch<Bits> keys, std::size_t first) {
       if (Bits const rank = highest_rank(keys, ranking_.rank); rank > best.rank) best = {rank, first};
     });
+    if (begin == end) return best;
     for_each_batch<Bits>(
         key_, best.index, std::min(best.index + batch<Bits>::most, end),
         [&](batch<Bits> keys, std::size_t first) {
@@ -47,13 +47,12 @@ class scalar_search {
  private:
   [[nodiscard]] candidate one_by_one(std::size_t begin, std::size_t end) const {
     candidate best{0, begin < end ? begin : no_index};
-    for_each_batch<Bits>(key_, begin, end, [&](batch<Bits> keys, std::size_t first) {
-      for (std::size_t i = 0; i < keys.count; ++i) {
-        std::uint64_t const rank = ranking_.rank(keys[i]);
-        best.index = rank > best.rank ? first + i : best.index;
-        best.rank = std::max(rank, best.rank);
-      }
-    });
+    core::column const values = member_column(key_);
+    for (std::size_t i = begin; i < end; ++i) {
+      std::uint64_t const rank = ranking_.rank(core::load_unaligned<Bits>(values.at(i)));
+      best.index = rank > best.rank ? i : best.index;
+      best.rank = std::max(rank, best.rank);
+    }
     return best;
   }
 

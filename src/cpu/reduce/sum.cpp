@@ -145,8 +145,17 @@ bool store_unrounded(core::bound_key const& key, std::size_t begin, std::size_t 
   using format = core::float32_format;
   if (end - begin > unrounded_batch) return false;
   unrounded_sum sum{{}, true};
-  for_each_batch<std::uint32_t>(key, begin, end,
-                                [&](auto values, std::size_t /*first*/) { sum = sum_unrounded(values); });
+  if (end - begin < fewest_for_vectors && !key.is_function()) {
+    core::column const values = member_column(key);
+    sum.is_exact = adds_unrounded<format>(end - begin, [=](std::size_t i) {
+      return core::load_unaligned<std::uint32_t>(values.at(begin + i));
+    });
+    for (std::size_t i = begin; sum.is_exact && i < end; ++i)
+      sum.parts[0] += core::load_unaligned<float>(values.at(i));
+  } else {
+    for_each_batch<std::uint32_t>(key, begin, end,
+                                  [&](auto values, std::size_t /*first*/) { sum = sum_unrounded(values); });
+  }
   if (!sum.is_exact) return false;
   auto const parts = in_units<format>(sum.parts[0]);
   auto const magnitude = static_cast<std::uint64_t>(std::abs(parts.significand));

@@ -11,38 +11,38 @@
 namespace muster::cpu_backend {
 namespace {
 
+/// The hardware fetches ahead only within a page, and only while a loop keeps asking.
+[[gnu::always_inline]] inline void fetch_ahead(std::byte const* now, std::size_t bytes) {
+  for (std::size_t line = 0; line < bytes; line += 64) __builtin_prefetch(now + line + 6144, 0, 2);
+}
+
 template <class Bits>
 [[gnu::always_inline]] inline Bits highest_of(batch<Bits> keys, core::encoding<Bits> rank) {
+  constexpr std::size_t lanes = 128 / sizeof(Bits);
+  Bits by_lane[lanes] = {};
+  std::size_t i = 0;
+  for (; i + lanes <= keys.count; i += lanes) {
+    fetch_ahead(keys.bytes + i * sizeof(Bits), sizeof by_lane);
+#pragma omp simd
+    for (std::size_t lane = 0; lane < lanes; ++lane)
+      by_lane[lane] = std::max(by_lane[lane], rank(keys[i + lane]));
+  }
   Bits highest = 0;
-  for (std::size_t i = 0; i < keys.count; ++i) highest = std::max(highest, rank(keys[i]));
+#pragma omp simd reduction(max : highest)
+  for (std::size_t lane = 0; lane < lanes; ++lane) highest = std::max(highest, by_lane[lane]);
+  for (; i < keys.count; ++i) highest = std::max(highest, rank(keys[i]));
   return highest;
 }
 
-/// Calls `add(lane, bits)` for each value, over enough lanes to keep the adders busy, provided that the
-/// exponents of all but the zeros lie in `[lowest, highest]`, and so close that the sum has at most
-/// `spare_bits` more bits than a value.
+/// Calls `add(lane, bits)` for each value, over enough lanes to keep the adders busy, provided that no sum
+/// can round.
 template <class Format, std::size_t Lanes, class Add>
-[[gnu::always_inline]] inline bool add_in_lanes(batch<typename Format::bits> values, int lowest, int highest,
-                                                int spare_bits, Add add) {
+[[gnu::always_inline]] inline bool add_in_lanes(batch<typename Format::bits> values, Add add) {
   using bits = typename Format::bits;
-  bits largest = 0;
-  bits below_smallest = ~bits{0};  // a zero wraps around, and so does not count
-  for (std::size_t i = 0; i < values.count; ++i) {
-    bits const magnitude = values[i] & (Format::sign - 1);
-    largest = std::max(largest, magnitude);
-    below_smallest = std::min<bits>(below_smallest, magnitude - 1);
-  }
-  auto const top = static_cast<int>(largest >> (Format::precision - 1));
-  auto const bottom = static_cast<int>((below_smallest + 1) >> (Format::precision - 1));
-  if (largest == 0) return true;
-  if (bottom < lowest || top > highest || top - bottom + core::bit_width(values.count - 1) > spare_bits)
-    return false;
-
+  if (!adds_unrounded<Format>(values.count, [=](std::size_t i) { return values[i]; })) return false;
   std::size_t i = 0;
   for (; i + Lanes <= values.count; i += Lanes) {
-    // These values are in the cache by now, and memory would stand idle.
-    for (std::size_t line = 0; line < Lanes * sizeof(bits); line += 64)
-      __builtin_prefetch(values.bytes + (values.count + i) * sizeof(bits) + line);
+    fetch_ahead(values.bytes + i * sizeof(bits), Lanes * sizeof(bits));
     for (std::size_t lane = 0; lane < Lanes; ++lane) add(lane, values[i + lane]);
   }
   for (; i < values.count; ++i) add(0, values[i]);
@@ -75,7 +75,7 @@ MUSTER_VECTORISED std::uint64_t highest_rank(batch<std::uint64_t> keys, core::en
 MUSTER_VECTORISED unrounded_sum sum_unrounded(batch<std::uint32_t> floats) {
   double sums[32] = {};
   bool const is_exact = add_in_lanes<core::float32_format, 32>(
-      floats, 1, 254, 53 - 24,
+      floats,
       [&](std::size_t lane, std::uint32_t bits) { sums[lane] += core::load_unaligned<float>(&bits); });
   return {{total_of(sums), 0}, is_exact};
 }
@@ -84,8 +84,8 @@ MUSTER_VECTORISED unrounded_sum sum_unrounded(batch<std::uint32_t> floats) {
 MUSTER_VECTORISED unrounded_sum sum_unrounded(batch<std::uint64_t> doubles) {
   double uppers[16] = {};
   double lowers[16] = {};
-  bool const is_exact = add_in_lanes<core::float64_format, 16>(
-      doubles, 64, 2000, 53 - 27, [&](std::size_t lane, std::uint64_t bits) {
+  bool const is_exact =
+      add_in_lanes<core::float64_format, 16>(doubles, [&](std::size_t lane, std::uint64_t bits) {
         std::uint64_t const upper_bits = bits & ~core::low_mask(26);
         auto const upper = core::load_unaligned<double>(&upper_bits);
         uppers[lane] += upper;

@@ -35,12 +35,16 @@ void settle(std::uint64_t* numbers, std::size_t count) {
 
 }  // namespace
 
-bucket_sorter::bucket_sorter(item_layout const& layout, std::size_t capacity)
+std::size_t bucket_sorter::bytes_for(item_layout const& layout, std::size_t capacity) {
+  // The excess keeps threads off each other's cache lines.
+  return core::round_up(capacity * layout.size, 8) + 8 * (3 * capacity + capacity / few + 1) +
+         core::round_up(std::size_t{4} << digit_bits(capacity), 8) + 128;
+}
+
+bucket_sorter::bucket_sorter(item_layout const& layout, std::size_t capacity, std::byte* memory)
     : layout_(layout),
-      item_bytes_(core::round_up(capacity * layout.size, 8)),
-      memory_(item_bytes_ + 8 * (3 * capacity + capacity / few + 1) +
-              (std::size_t{4} << digit_bits(capacity))),
-      codes_(reinterpret_cast<std::uint64_t*>(memory_.data() + item_bytes_)),
+      items_(memory),
+      codes_(reinterpret_cast<std::uint64_t*>(memory + core::round_up(capacity * layout.size, 8))),
       numbers_(codes_ + capacity),
       spare_(numbers_ + capacity),
       pending_(reinterpret_cast<stretch*>(spare_ + capacity)),

@@ -14,10 +14,11 @@ namespace muster::cpu_backend {
 class bucket_sorter {
  public:
   /// `capacity` is below 2^32.
-  bucket_sorter(item_layout const& layout, std::size_t capacity);
+  static std::size_t bytes_for(item_layout const& layout, std::size_t capacity);
+  bucket_sorter(item_layout const& layout, std::size_t capacity, std::byte* memory);
 
   /// Room for `capacity` items.
-  [[nodiscard]] std::byte* buffer() const { return memory_.data(); }
+  [[nodiscard]] std::byte* buffer() const { return items_; }
 
   /// `from` may be `to` or the buffer.
   void sort(std::byte const* from, std::byte* to, std::size_t count) const;
@@ -33,13 +34,32 @@ class bucket_sorter {
   stretch* deal(std::uint64_t* numbers, stretch whole, stretch* pending) const;
 
   item_layout layout_;
-  std::size_t item_bytes_;
-  core::host_buffer<std::byte> memory_;  // in one piece, as a small sort has no time for several allocations
+  std::byte* items_;
   std::uint64_t* codes_;
   std::uint64_t* numbers_;
   std::uint64_t* spare_;
   stretch* pending_;
   std::uint32_t* counts_;
+};
+
+/// A sorter for each thread, in one allocation.
+class bucket_sorters {
+ public:
+  bucket_sorters(item_layout const& layout, std::size_t capacity, std::size_t threads)
+      : layout_(layout),
+        capacity_(capacity),
+        bytes_(bucket_sorter::bytes_for(layout, capacity)),
+        memory_(threads * bytes_) {}
+
+  [[nodiscard]] bucket_sorter operator[](std::size_t thread) const {
+    return {layout_, capacity_, &memory_[thread * bytes_]};
+  }
+
+ private:
+  item_layout layout_;
+  std::size_t capacity_;
+  std::size_t bytes_;
+  core::host_buffer<std::byte> memory_;
 };
 
 }  // namespace muster::cpu_backend

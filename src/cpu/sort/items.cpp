@@ -45,7 +45,6 @@ class sample_sort {
     core::run_tasks(threads_, tiles_, [&](std::size_t thread, std::size_t tile) {
       split(tile, &trees[thread * buckets_], &homes[thread * tile_]);
     });
-
     std::vector<std::size_t> starts(buckets_ + 1);
     core::parallel_for(
         buckets_ + 1,
@@ -58,10 +57,8 @@ class sample_sort {
     std::size_t largest = 0;
     for (std::size_t bucket = 0; bucket < buckets_; ++bucket)
       largest = std::max(largest, starts[bucket + 1] - starts[bucket]);
-    std::vector<bucket_sorter> sorters;
-    sorters.reserve(threads_);
-    while (sorters.size() < threads_) sorters.emplace_back(layout_, largest);
-
+    // In whole steps, so that the next call is likely to ask for no more.
+    bucket_sorters const sorters(layout_, core::round_up(largest, layout_.cached_count()), threads_);
     core::run_tasks(threads_, buckets_, [&](std::size_t thread, std::size_t bucket) {
       collect(bucket, sorters[thread].buffer());
       sorters[thread].sort(sorters[thread].buffer(), to + starts[bucket] * layout_.size,
@@ -133,7 +130,11 @@ class sample_sort {
     // Filling each run from its end leaves `ends` holding the starts.
     std::partial_sum(ends, ends + buckets_ + 1, ends);
     with_copier(size, [=, to = &spare_[tile * tile_ * size]](auto copy) {
-      for (std::size_t i = count; i-- > 0;) copy(to + --ends[homes[i]] * size, from + i * size);
+      constexpr std::size_t lookahead = 24;
+      for (std::size_t i = count; i-- > 0;) {
+        if (i >= lookahead) prefetch_start(to + (ends[homes[i - lookahead]] - 1) * size, size);
+        copy(to + --ends[homes[i]] * size, from + i * size);
+      }
     });
   }
 
@@ -145,13 +146,10 @@ class sample_sort {
       return (runs_of(tile)[bucket + 1] - runs_of(tile)[bucket]) * layout_.size;
     };
     // Runs are too short for the hardware to see them coming.
-    constexpr std::size_t lookahead = 2;
+    constexpr std::size_t lookahead = 3;
     for (std::size_t tile = 0; tile < tiles_; ++tile) {
       if (tile + 4 * lookahead < tiles_) __builtin_prefetch(runs_of(tile + 4 * lookahead) + bucket);
-      if (std::size_t const next = tile + lookahead; next < tiles_) {
-        for (std::size_t offset = 0; offset < std::min<std::size_t>(bytes(next), 512); offset += 64)
-          __builtin_prefetch(run(next) + offset);
-      }
+      if (tile + lookahead < tiles_) prefetch_start(run(tile + lookahead), bytes(tile + lookahead));
       std::memcpy(to, run(tile), bytes(tile));
       to += bytes(tile);
     }
@@ -191,9 +189,9 @@ bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t 
 }  // namespace
 
 void sort_items(item_layout const& layout, std::byte const* from, std::byte* to, std::size_t count) {
-  std::size_t const threads = core::threads_for(count, 4096);
+  std::size_t const threads = count < 30'000 ? 1 : core::threads_for(count, 2048);
   if (threads == 1 && count <= most_unsplit * layout.cached_count())
-    return bucket_sorter(layout, count).sort(from, to, count);
+    return bucket_sorters(layout, count, 1)[0].sort(from, to, count);
   if (!is_in_order(layout, from, count)) return sample_sort(layout, from, count, threads).sort_into(to);
   if (from != to) core::parallel_copy(to, from, count * layout.size);
 }
@@ -201,9 +199,7 @@ void sort_items(item_layout const& layout, std::byte const* from, std::byte* to,
 bool sort_item_segments(item_layout const& layout, std::byte* items, core::segment_table const& table) {
   segment_schedule const schedule(table, 8 * most_unsplit * layout.cached_count());
   if (!schedule.is_sound()) return false;
-  std::vector<bucket_sorter> sorters;
-  sorters.reserve(schedule.threads());
-  while (sorters.size() < schedule.threads()) sorters.emplace_back(layout, schedule.longest_short());
+  bucket_sorters const sorters(layout, schedule.longest_short(), schedule.threads());
 
   // Each long segment allocates, so they are sorted aside until the last has succeeded.
   auto const for_each_long = [&](auto visit) {

@@ -1,62 +1,63 @@
 // Reduces by key: in a table where that suits and has room, and otherwise by sorting (key, value) pairs and
 // reducing each run of equal keys as a segment. The GPU decides which: the sort is always queued, and finds
 // that it has no records.
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/tabulate_output_iterator.h>
-
-#include <cub/device/device_select.cuh>
-
 #include "gpu/backend.hpp"
 #include "gpu/group/tally.hpp"
-#include "gpu/reduce/sweep.cuh"
+#include "gpu/select/marks.cuh"
 #include "gpu/sort/move.cuh"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
 namespace {
 
-constexpr unsigned threads = 256;
-
 struct run_list {
   core::run_finder finder;
   core::live_count count;
+  mark_set starts;
   std::uint64_t* offsets;
   std::size_t room;
 };
 
-/// The start of each run, and the end of the last.
-struct is_boundary {
-  run_list runs;
-
-  __device__ bool operator()(std::uint64_t index) const {
-    std::size_t const count = runs.count.get();
-    return index < count ? runs.finder.starts_run(index) : index == count && count > 0;
-  }
-};
-
-struct keep_if_room {
-  std::uint64_t* offsets;
-  std::size_t room;
-
-  __device__ void operator()(std::ptrdiff_t number, std::uint64_t index) const {
-    if (static_cast<std::size_t>(number) <= room) offsets[number] = index;
-  }
-};
-
-/// Copies each run's first key, and writes its length if that is wanted.
-__global__ void __launch_bounds__(threads)
-    write_groups(run_list const runs, group_arrays const sorted, std::size_t const key_size,
-                 core::index_array const counts) {
+__global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
+    mark_runs(__grid_constant__ run_list const runs) {
   await_previous_kernel();
-  if (sorted.progress->boundaries == 0) return;
-  std::size_t const groups = sorted.progress->boundaries - 1;
-  if (grid_thread() == 0) sorted.progress->groups = groups;
-  if (groups > runs.room) return;
-  if (grid_thread() == 0) sorted.progress->to_reduce = groups;
-  for (std::size_t group = grid_thread(); group < groups; group += grid_threads()) {
-    copy_record(sorted.group_keys + group * key_size, sorted.keys.at(runs.offsets[group]), key_size);
-    if (counts.data != nullptr) counts.set(group, runs.offsets[group + 1] - runs.offsets[group]);
-  }
+  runs.starts.mark_share(blockIdx.x, runs.count.get(), [&](std::size_t begin, unsigned length, auto mark) {
+    runs.finder.with_test([&](auto load, auto starts_run) {
+      stride_over<4>(
+          length, [&](unsigned i) { return load(begin + i); },
+          [&](auto const& loaded, unsigned i) {
+            if (starts_run(loaded, begin + i)) mark(i);
+          });
+    });
+  });
+}
+
+__global__ void __launch_bounds__(reduce_threads)
+    count_runs(__grid_constant__ run_list const runs, group_progress* progress) {
+  await_previous_kernel();
+  std::size_t const groups = runs.starts.find_starts();
+  if (threadIdx.x > 0) return;
+  if (groups > 0) progress->groups = groups;
+  progress->to_reduce = groups <= runs.room ? groups : 0;
+  runs.offsets[progress->to_reduce] = runs.count.get();
+}
+
+__global__ void __launch_bounds__(reduce_threads)
+    list_runs(__grid_constant__ run_list const runs, group_arrays const sorted, std::size_t const key_size) {
+  await_previous_kernel();
+  if (sorted.progress->to_reduce == 0) return;
+  runs.starts.for_each_mark([&](std::size_t group, std::size_t start) {
+    runs.offsets[group] = start;
+    copy_record(sorted.group_keys + group * key_size, sorted.keys.at(start), key_size);
+  });
+}
+
+__global__ void __launch_bounds__(reduce_threads)
+    write_lengths(std::uint64_t const* offsets, core::live_count const groups,
+                  core::index_array const counts) {
+  await_previous_kernel();
+  for (std::size_t group = grid_thread(); group < groups.get(); group += grid_threads())
+    counts.set(group, offsets[group + 1] - offsets[group]);
 }
 
 __global__ void __launch_bounds__(reduce_threads)
@@ -85,22 +86,21 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
   arrays.keys = {pairs + layout.key_offset, layout.size};
 
   std::size_t const room = query.group_keys.count;
-  run_list const runs{{query.key.key, arrays.keys}, count, work.scratch<std::uint64_t>(room + 1), room};
-  clear(work, runs.offsets, sizeof *runs.offsets);  // even a list of no segments has one offset
-  work.call_cub("cub::DeviceSelect::If", [&](void* storage, std::size_t& bytes) {
-    return cub::DeviceSelect::If(storage, bytes, thrust::counting_iterator<std::uint64_t>(0),
-                                 thrust::make_tabulate_output_iterator(keep_if_room{runs.offsets, room}),
-                                 &arrays.progress->boundaries, static_cast<std::int64_t>(count.capacity + 1),
-                                 is_boundary{runs}, work.stream());
-  });
-  bool const counts = query.wanted.what == core::measure::count;
-  launch(work, write_groups, {sweeping_blocks(work, room / threads + 1), threads}, runs, arrays,
-         layout.key_size, {counts ? arrays.output : nullptr, query.wanted.output.element_size});
-  if (counts) return;
-  core::segment_table const table{reinterpret_cast<std::byte const*>(runs.offsets),
-                                  true,
-                                  0,
-                                  {room, &arrays.progress->to_reduce, true},
+  run_list const runs{{query.key.key, arrays.keys},
+                      count,
+                      mark_set(work, count.capacity),
+                      work.scratch<std::uint64_t>(room + 1),
+                      room};
+  grid const shares{runs.starts.shares(), reduce_threads};
+  launch(work, mark_runs, shares, runs);
+  launch(work, count_runs, {1, reduce_threads}, runs, arrays.progress);
+  launch(work, list_runs, shares, runs, arrays, layout.key_size);
+
+  core::live_count const groups{room, &arrays.progress->to_reduce, true};
+  if (query.wanted.what == core::measure::count)
+    return launch(work, write_lengths, shares, runs.offsets, groups,
+                  {arrays.output, query.wanted.output.element_size});
+  core::segment_table const table{reinterpret_cast<std::byte const*>(runs.offsets), true, 0, groups,
                                   count.capacity};
   measure_segments(work, {table, &arrays.progress->verdict}, query.wanted,
                    {pairs + layout.value_offset, layout.size}, arrays.output);

@@ -41,14 +41,13 @@ struct group_table {
                .load(cuda::memory_order_relaxed) > room;
   }
 
-  /// False once there are too many groups. A slot never changes once it is taken, so a stale read can only be
-  /// a zero.
+  /// False once there are too many groups.
   __device__ bool add(std::uint64_t code, unsigned row, std::int64_t amount) const {
     cell const wanted = code == 0 ? 1 : code;
     unsigned slot = code == 0 ? slots() - 1
                               : static_cast<unsigned>((code ^ code >> 32U) * multiplier >> (64 - slot_bits));
     for (unsigned probes = 1;; slot = (slot + probes++) % (1U << slot_bits)) {
-      cell seen = codes[slot];
+      cell seen = __ldcg(&codes[slot]);
       if ((seen == 0 || probes % 8 == 0) && has_overflowed()) return false;
       if (seen == 0) seen = atomicCAS(&codes[slot], 0, wanted);
       if (seen == 0) list(code, slot);
@@ -73,7 +72,10 @@ struct group_table {
 template <class Format>
 struct tally_rows {
   static constexpr unsigned spacing = Format::is_float ? 8 : 32;
-  static constexpr unsigned digits = Format::is_float ? 32 : 2;
+  static constexpr unsigned digits = [] {
+    if constexpr (Format::is_float) return core::split_float<Format>::highest_position / spacing + 1;
+    return 2U;
+  }();
   static constexpr unsigned count = digits + (Format::is_float ? 2 : 0);
 
   /// Calls `add(row, amount)` at least once, so that every group is found.
@@ -105,23 +107,24 @@ struct tally_rows {
 
 /// A cell has two places that it may take, one even and one odd. Its row only shifts them, so a place and its
 /// owner's code tell the row.
+template <class Code>
 class cell_cache {
  public:
-  static constexpr std::size_t pair_bytes = 2 * (sizeof(cell) + 2 * sizeof(unsigned));
+  static constexpr std::size_t pair_bytes = 2 * (sizeof(Code) + 2 * sizeof(unsigned));
 
   __device__ cell_cache(std::byte* memory, unsigned pairs, std::uint64_t multiplier)
-      : owners_(reinterpret_cast<cell*>(memory)),
+      : owners_(reinterpret_cast<Code*>(memory)),
         lows_(reinterpret_cast<unsigned*>(owners_ + 2 * pairs)),
         highs_(lows_ + 2 * pairs),
         pairs_(pairs),
-        salt_(core::random_bits(multiplier + blockIdx.x)) {
+        salt_(static_cast<Code>(core::random_bits(multiplier + blockIdx.x))) {
     for (unsigned i = threadIdx.x; i < 2 * pairs; i += threads) owners_[i] = 0, lows_[i] = 0, highs_[i] = 0;
   }
 
   /// False if both places are another's. Shared memory adds only 32 bits at once, so the carry is made by
   /// hand.
-  __device__ __forceinline__ bool add(std::uint64_t code, unsigned row, std::int64_t amount) {
-    cell const name = code ^ salt_;
+  __device__ __forceinline__ bool add(Code code, unsigned row, std::int64_t amount) {
+    Code const name = code ^ salt_;
     unsigned place = home_of(name, 0) + 2 * row;
     if (name == 0 || !(claims(place, name) || claims(place = home_of(name, 1) + 2 * row, name))) return false;
     auto const low = static_cast<unsigned>(amount);
@@ -133,7 +136,7 @@ class cell_cache {
 
   __device__ void flush(group_table const& table) const {
     for (unsigned place = threadIdx.x; place < 2 * pairs_; place += threads) {
-      cell const name = owners_[place];
+      Code const name = owners_[place];
       if (name != 0 && !table.add(name ^ salt_, (place - home_of(name, place % 2)) / 2,
                                   cell{highs_[place]} << 32U | lows_[place]))
         return;
@@ -141,55 +144,62 @@ class cell_cache {
   }
 
  private:
-  static constexpr unsigned most_rows = tally_rows<core::float32_format>::count;
+  static constexpr unsigned most_rows = tally_rows<core::bfloat16_format>::count;
 
-  [[nodiscard]] __device__ __forceinline__ unsigned home_of(cell name, unsigned parity) const {
-    unsigned const mixed =
-        scramble(static_cast<unsigned>(name) + static_cast<unsigned>(name >> 32U) * 0x85ebca6bU);
+  [[nodiscard]] __device__ __forceinline__ unsigned home_of(Code name, unsigned parity) const {
+    unsigned const mixed = scramble(static_cast<unsigned>(name) +
+                                    static_cast<unsigned>(std::uint64_t{name} >> 32U) * 0x85ebca6bU);
     return 2 * __umulhi(parity == 0 ? mixed : mixed << 16U, pairs_ - most_rows) + parity;
   }
 
-  __device__ __forceinline__ bool claims(unsigned place, cell name) {
-    cell owner =
-        cuda::atomic_ref<cell, cuda::thread_scope_block>(owners_[place]).load(cuda::memory_order_relaxed);
+  __device__ __forceinline__ bool claims(unsigned place, Code name) {
+    Code owner =
+        cuda::atomic_ref<Code, cuda::thread_scope_block>(owners_[place]).load(cuda::memory_order_relaxed);
     if (owner == 0) owner = atomicCAS(&owners_[place], 0, name);
     return owner == 0 || owner == name;
   }
 
-  cell* owners_;  // a code, salted; zero for none
+  Code* owners_;  // a code, salted; zero for none
   unsigned* lows_;
   unsigned* highs_;
   unsigned pairs_;
-  std::uint64_t salt_;
+  Code salt_;
 };
 
-/// `value` reads raw bits. If it has no field, each record counts as one.
-template <class Format>
+/// Reads a float's bits, or widens an integer to 64.
+struct value_reader {
+  core::key_word raw;   // has no field for a count
+  std::uint64_t flip;   // a signed integer's sign bit
+  std::uint64_t added;  // minus that, or one for a count
+};
+
+template <class Format, class Code>
 __global__ void __launch_bounds__(threads)
-    tally_records(__grid_constant__ core::key_word const key, __grid_constant__ core::key_word const value,
+    tally_records(__grid_constant__ core::key_word const key, __grid_constant__ value_reader const value,
                   unsigned const count, __grid_constant__ group_table const table,
                   unsigned const cache_pairs) {
   extern __shared__ __align__(16) std::byte memory[];
-  cell_cache cache(memory, cache_pairs, table.multiplier);
+  cell_cache<Code> cache(memory, cache_pairs, table.multiplier);
   __syncthreads();
   await_previous_kernel();
   unsigned const step = gridDim.x * threads * batch;
   bool has_room = true;
-  for (unsigned first = blockIdx.x * threads * batch + threadIdx.x; first < count && has_room;
-       first += step) {
+  for (unsigned first = blockIdx.x * threads * batch + threadIdx.x;
+       __all_sync(~0U, has_room) && first - threadIdx.x < count; first += step) {
     unsigned index[batch];
-    std::uint64_t codes[batch];
+    Code codes[batch];
     core::code_for<typename Format::bits> values[batch];
 #pragma unroll
     for (unsigned k = 0; k < batch; ++k) index[k] = ::min(first + k * threads, count - 1);
     if (unsigned const later = first + step + threadIdx.x * (batch - 1); later < count)
       prefetch(key.fields[0].values.at(later));
     key.read(index, codes);
-    value.read(index, values);
+    value.raw.read(index, values);
 #pragma unroll
     for (unsigned k = 0; k < batch; ++k) {
-      if (first + k * threads >= count) break;
-      tally_rows<Format>::spread(value.field_count > 0 ? values[k] : 1,
+      __syncwarp();  // lanes that went to the table rejoin the rest
+      if (first + k * threads >= count) continue;
+      tally_rows<Format>::spread(Format::is_float ? values[k] : (values[k] ^ value.flip) + value.added,
                                  [&](unsigned row, std::int64_t amount) {
                                    if (!cache.add(codes[k], row, amount))
                                      has_room &= table.add(codes[k], row, amount);
@@ -241,6 +251,47 @@ __global__ void __launch_bounds__(write_threads)
   if (!core::store_sum(total(words), out.totals.data, group)) table.progress->verdict.overflow = 1;
 }
 
+template <class Format>
+void tally_as(job& work, core::group_query const& query, group_arrays const& arrays,
+              value_reader const& value) {
+  core::key_word const key = core::pack_keys({query.key}, {arrays.keys}).front();
+  std::size_t const count = query.records.count;
+  auto const room = static_cast<unsigned>(std::min(query.group_keys.count, most_tallied));
+  unsigned const slot_bits = std::max(core::bit_width(room - 1) + 1, 12);
+  std::size_t const slots = (std::size_t{1} << slot_bits) + 1;
+  std::size_t const code_size = key.bits > 32 ? 8 : 4;
+  cell* const memory = zeroed_scratch<cell>(work, slots * (1 + tally_rows<Format>::count));
+  group_table const table{memory,
+                          memory + slots,
+                          slot_bits,
+                          core::random_bits(core::fresh_host_seed()) | 1U,
+                          room,
+                          {work.scratch<std::byte>(room * code_size), code_size},
+                          work.scratch<unsigned>(room),
+                          arrays.progress};
+
+  core::with_word(code_size == 8, [&](auto word) {
+    using code = std::conditional_t<sizeof word == 8, cell, unsigned>;
+    std::size_t const pairs =
+        std::min(std::size_t{8} * room + 64, std::min(work.device().shared_bytes, std::size_t{160} << 10U) /
+                                                 cell_cache<code>::pair_bytes);
+    std::size_t const blocks =
+        std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.device().multiprocessors);
+    launch(work, tally_records<Format, code>, {blocks, threads, pairs * cell_cache<code>::pair_bytes}, key,
+           value, count, table, pairs);
+  });
+
+  auto* const listed = reinterpret_cast<std::byte*>(table.listed_slots);
+  sort_by_codes(work, {listed, listed, {room, arrays.progress, true}, sizeof(unsigned)},
+                {table.listed_codes.data, code_size}, key.bits);
+  launch(work, write_tallies<Format>, {core::divide_up(room, write_threads), write_threads}, table,
+         {arrays.group_keys,
+          core::size_of(query.key.key),
+          key.fields[0].encode.flip,
+          {arrays.output, query.wanted.output.element_size},
+          count});
+}
+
 }  // namespace
 
 bool can_tally(core::group_query const& query) {
@@ -256,49 +307,19 @@ bool can_tally(core::group_query const& query) {
 }
 
 void tally(job& work, core::group_query const& query, group_arrays const& arrays) {
-  bool const counts = query.wanted.what == core::measure::count;
-  core::key_word const key = core::pack_keys({query.key}, {arrays.keys}).front();
-  core::scalar const type = counts ? core::scalar::uint8 : query.wanted.value.key.type;
-  std::size_t const value_size = core::size_of(type);
-  core::key_word const value =
-      counts ? core::key_word{}
-             : core::word_of_codes(arrays.values, value_size, 8 * static_cast<int>(value_size));
-
-  auto const room = static_cast<unsigned>(std::min(query.group_keys.count, most_tallied));
-  unsigned const slot_bits = std::max(core::bit_width(room - 1) + 2, 12);
-  std::size_t const slots = (std::size_t{1} << slot_bits) + 1;
-  std::size_t const code_size = key.bits > 32 ? 8 : 4;
+  core::scalar const type = query.wanted.value.key.type;
+  std::size_t const size = core::size_of(type);
+  if (query.wanted.what == core::measure::count)
+    return tally_as<core::integer_format<std::uint64_t>>(work, query, arrays, {{}, 0, 1});
+  core::key_word const raw = core::word_of_codes(arrays.values, size, 8 * static_cast<int>(size));
   core::with_format(type, [&](auto format) {
     using layout = decltype(format);
-    if constexpr (!std::is_same_v<layout, core::float64_format>) {
-      cell* const memory = zeroed_scratch<cell>(work, slots * (1 + tally_rows<layout>::count));
-      group_table const table{memory,
-                              memory + slots,
-                              slot_bits,
-                              core::random_bits(core::fresh_host_seed()) | 1U,
-                              room,
-                              {work.scratch<std::byte>(room * code_size), code_size},
-                              work.scratch<unsigned>(room),
-                              arrays.progress};
-      std::size_t const count = query.records.count;
-      std::size_t const blocks =
-          std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.device().multiprocessors);
-      std::size_t const cache_pairs =
-          std::min(std::size_t{8} * room + 64,
-                   std::min(work.device().shared_bytes, std::size_t{200} << 10U) /
-                       cell_cache::pair_bytes);
-      launch(work, tally_records<layout>, {blocks, threads, cache_pairs * cell_cache::pair_bytes}, key, value,
-             count, table, cache_pairs);
-
-      auto* const listed = reinterpret_cast<std::byte*>(table.listed_slots);
-      sort_by_codes(work, {listed, listed, {room, arrays.progress, true}, sizeof(unsigned)},
-                    {table.listed_codes.data, code_size}, key.bits);
-      launch(work, write_tallies<layout>, {core::divide_up(room, write_threads), write_threads}, table,
-             {arrays.group_keys,
-              core::size_of(query.key.key),
-              key.fields[0].encode.flip,
-              {arrays.output, query.wanted.output.element_size},
-              count});
+    if constexpr (!layout::is_float) {
+      std::uint64_t const sign =
+          std::is_signed_v<typename layout::integer> ? std::uint64_t{1} << (8 * size - 1) : 0;
+      tally_as<core::integer_format<typename layout::total>>(work, query, arrays, {raw, sign, 0 - sign});
+    } else if constexpr (sizeof(typename layout::bits) < 8) {
+      tally_as<layout>(work, query, arrays, {raw, 0, 0});
     }
   });
 }

@@ -14,7 +14,7 @@ struct group_progress {
   std::uint64_t groups;
   std::uint64_t to_sort;    // all the records, if they could not be tallied
   std::uint64_t to_reduce;  // the runs that the sort found, if the outputs have room for them
-  std::uint64_t boundaries;
+
   segment_verdict verdict;
 };
 

@@ -1,6 +1,7 @@
 #include "gpu/runtime/job.hpp"
 
 #include <cstdint>
+#include <utility>
 
 #include "core/formats.hpp"
 #include "core/misuse.hpp"
@@ -49,7 +50,7 @@ std::byte* job::stage(core::array const& array, bool reads, bool writes) {
   }
   std::byte* const device = take(array.bytes());
   staged_.push_back({array, device, writes});
-  if (reads) upload(device, array.data, array.bytes());
+  if (reads) await_host_data(), upload(device, array.data, array.bytes());
   return device;
 }
 
@@ -90,6 +91,12 @@ std::vector<core::column> job::columns(core::key_list const& keys) {
 
 void job::copy(void* destination, void const* source, std::size_t bytes) const {
   if (!rehearsing_) MUSTER_CUDA_CALL(cudaMemcpyAsync, destination, source, bytes, cudaMemcpyDefault, stream_);
+}
+
+void job::await_host_data() {
+  waits_ = true;
+  if (!rehearsing_ && !std::exchange(host_data_is_ready_, true))
+    MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
 }
 
 void job::upload(std::byte* device, std::byte const* host, std::size_t bytes) const {

@@ -68,7 +68,8 @@ class job {
   void copy(void* destination, void const* source, std::size_t bytes) const;
   void upload(std::byte* device, std::byte const* host, std::size_t bytes) const;
   void download(std::byte* host, std::byte const* device, std::size_t bytes) const;
-  void must_wait() { waits_ = true; }
+  /// Call it before an upload: queued work may still be writing the host's memory.
+  void await_host_data();
 
   /// Runs one of CUB's device-wide algorithms, given as `algorithm(storage, bytes)`.
   template <class Algorithm>
@@ -117,6 +118,7 @@ class job {
   bool rehearsing_ = true;
   bool waits_;
   bool capturing_ = false;
+  bool host_data_is_ready_ = false;
   std::optional<void*> stream_memory_;
   std::size_t taken_ = 0;
   std::size_t most_taken_ = 0;

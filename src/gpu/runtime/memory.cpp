@@ -46,6 +46,7 @@ void release(void* memory) noexcept {
 void fill(void* device, void const* source, std::size_t bytes, stream_handle stream) {
   run_and_wait(stream, [&](cudaStream_t queue) {
     if (source == nullptr) return MUSTER_CUDA_CALL(cudaMemsetAsync, device, 0, bytes, queue);
+    MUSTER_CUDA_CALL(cudaStreamSynchronize, queue);
     upload(context::current(), static_cast<std::byte*>(device), static_cast<std::byte const*>(source), bytes,
            queue);
   });

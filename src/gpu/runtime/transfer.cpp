@@ -18,14 +18,19 @@ bool is_worth_staging(void const* host, std::size_t bytes) {
   return attributes.type == cudaMemoryTypeUnregistered;
 }
 
+/// Eight threads fill the bus. More would only give each piece more threads to wait for.
+void copy_piece(std::byte* to, std::byte const* from, std::size_t bytes) {
+  core::parallel_copy(to, from, bytes, std::max(bytes / 8, std::size_t{32} << 10U));
+}
+
 /// A transfer's pieces. Nothing overlaps with the first copy or the last, so a small transfer takes small
 /// pieces.
 class piece_list {
  public:
   explicit piece_list(std::size_t bytes)
       : bytes_(bytes),
-        step_(std::clamp(core::round_up(bytes / 8, 4096), std::size_t{512} << 10U,
-                         std::min(staging_ring::piece_size, std::size_t{4096} << 10U))) {}
+        step_(
+            std::clamp(core::round_up(bytes / 8, 4096), std::size_t{512} << 10U, staging_ring::piece_size)) {}
 
   [[nodiscard]] std::size_t count() const { return core::divide_up(bytes_, step_); }
   [[nodiscard]] std::size_t offset(std::size_t piece) const { return piece * step_; }
@@ -53,10 +58,9 @@ void transfer(context& owner, std::byte* to, std::byte const* from, std::byte co
 void upload(context& owner, std::byte* device, std::byte const* host, std::size_t bytes,
             cudaStream_t stream) {
   transfer(owner, device, host, host, bytes, stream, [&](staging_ring const& ring, piece_list const& pieces) {
-    MUSTER_CUDA_CALL(cudaStreamSynchronize, stream);  // queued work may still be writing the host's array
     for (std::size_t i = 0; i < pieces.count(); ++i) {
       std::byte* const pinned = ring.await(i);
-      core::parallel_copy(pinned, host + pieces.offset(i), pieces.size(i));
+      copy_piece(pinned, host + pieces.offset(i), pieces.size(i));
       ring.queue(i, device + pieces.offset(i), pinned, pieces.size(i), stream);
     }
   });
@@ -69,7 +73,7 @@ void download(context& owner, std::byte* host, std::byte const* device, std::siz
       for (; queued < std::min(i + staging_ring::pieces, pieces.count()); ++queued) {
         ring.queue(queued, ring.await(queued), device + pieces.offset(queued), pieces.size(queued), stream);
       }
-      core::parallel_copy(host + pieces.offset(i), ring.await(i), pieces.size(i));
+      copy_piece(host + pieces.offset(i), ring.await(i), pieces.size(i));
     }
   });
 }

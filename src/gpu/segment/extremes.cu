@@ -8,6 +8,7 @@ namespace {
 /// `Bits` is void for text.
 template <class Bits, class Ranking>
 struct searcher {
+  using bits = std::conditional_t<std::is_void_v<Bits>, char, Bits>;
   using code = typename Ranking::code;
   using state = core::candidate<code>;
 
@@ -31,8 +32,8 @@ struct searcher {
       }
     }
 
-    __device__ void add(code bits, unsigned at) {
-      code const next = ranking.rank(bits);
+    __device__ void add(code loaded, unsigned at) {
+      code const next = ranking.rank(loaded);
       if (core::outranks(ranking, state{next, first + at}, finish())) rank = next, distance = at;
     }
 

@@ -2,9 +2,9 @@
 // that cuts through, and takes its segments 32 at a time: a short one by one lane, a middling one by four, a
 // long one by all. A second kernel joins the pieces of the segments that were cut.
 //
-// A reducer has `values`, a `state`, `nothing()`, `combine(a, b)`, which may be applied in any order, and
-// `write(segment, state)`. Its `start(index)` gives what one lane fills from there on: that has
-// `load(address)`, `add(loaded, distance)` and `finish()`.
+// A reducer has `values` of some `bits`, a `state`, `nothing()`, `combine(a, b)`, which may be applied in any
+// order, and `write(segment, state)`. Its `start(index)` gives what a lane fills, for a stretch that begins
+// there: that has `load(address)`, `add(loaded, distance)` and `finish()`.
 #pragma once
 
 #include <algorithm>
@@ -28,44 +28,61 @@ struct share_ends {
   std::size_t head_segment;
 };
 
-/// Elements `[begin, begin + length)`, of which the share goes on for `reach` in all.
-struct stretch {
+struct alignas(16) stretch {
   std::size_t begin;
   unsigned length;
-  unsigned reach;
 };
 
-/// This lane's part of a stretch that `Lanes` neighbours take together. Short stretches have few loads to
-/// overlap, so each step also asks for what the warp will need a little later.
-template <unsigned Lanes, unsigned InFlight, class Reducer>
-__device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch const& whole, unsigned ahead) {
-  unsigned const lane = threadIdx.x % Lanes;
-  if (lane >= whole.length) return reducer.nothing();
+/// Adds this lane's part of `count` units, of which `Lanes` neighbours take `InFlight` each at a time.
+template <unsigned InFlight, unsigned Lanes, class Load, class Add>
+__device__ __forceinline__ void take_in_turns(unsigned count, Load load, Add add) {
+#pragma unroll 1
+  for (unsigned first = threadIdx.x % Lanes; first < count; first += Lanes * InFlight) {
+    decltype(load(0U)) held[InFlight] = {};
+#pragma unroll
+    for (unsigned k = 0; k < InFlight; ++k) {
+      if (k * Lanes < count - first) held[k] = load(first + k * Lanes);
+    }
+#pragma unroll
+    for (unsigned k = 0; k < InFlight; ++k) {
+      if (k * Lanes < count - first) add(held[k], first + k * Lanes);
+    }
+  }
+}
+
+/// This lane's part of a stretch that `Lanes` neighbours take together: 16 bytes a load, if the values lie
+/// side by side.
+template <unsigned Lanes, class Reducer>
+__device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch const& whole) {
+  if (whole.length == 0) return reducer.nothing();
   auto const stride = static_cast<unsigned>(reducer.values.stride);
-  std::byte const* next = reducer.values.at(whole.begin + lane);
-  auto running = reducer.start(whole.begin + lane);
-  unsigned done = 0;
-  auto const step = [&](auto is_there) {
-    if (unsigned const later = lane * (InFlight - 1) + ahead; ahead != 0 && done + lane + later < whole.reach)
-      prefetch(next + std::size_t{later} * stride);
-    decltype(running.load(next)) held[InFlight] = {};
+  std::byte const* const first = reducer.values.at(whole.begin);
+  auto running = reducer.start(whole.begin);
+  auto const load = [&](unsigned i) { return running.load(first + std::size_t{i} * stride); };
+  using bits = typename Reducer::bits;
+  if constexpr (Lanes > 1 && sizeof(bits) >= 4) {
+    if (stride == sizeof(bits)) {
+      constexpr unsigned width = sizeof(uint4) / sizeof(bits);
+      unsigned const lane = threadIdx.x % Lanes;
+      unsigned const head = static_cast<unsigned>(-reinterpret_cast<std::uintptr_t>(first)) / stride % width;
+      unsigned const vectors = (whole.length - head) / width;
+      unsigned const tail = head + vectors * width + lane;
+      bits const ends[2] = {load(lane), load(::min(tail, whole.length - 1))};
+      if (lane < head) running.add(ends[0], lane);
+      take_in_turns<4, Lanes>(
+          vectors,
+          [body = reinterpret_cast<uint4 const*>(first + head * stride)](unsigned i) { return body[i]; },
+          [&](uint4 const& vector, unsigned i) {
+            bits unpacked[width];
+            memcpy(unpacked, &vector, sizeof vector);
 #pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (is_there(k)) held[k] = running.load(next + std::size_t{k * Lanes} * stride);
+            for (unsigned k = 0; k < width; ++k) running.add(unpacked[k], head + i * width + k);
+          });
+      if (tail < whole.length) running.add(ends[1], tail);
+      return running.finish();
     }
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (is_there(k)) running.add(held[k], done + k * Lanes);
-    }
-    next += std::size_t{Lanes * InFlight} * stride;
-    done += Lanes * InFlight;
-  };
-#pragma unroll 1
-  while (Lanes == warp_size && done + Lanes * InFlight <= whole.length)
-    step([](unsigned /*k*/) { return true; });
-#pragma unroll 1
-  while (done + lane < whole.length)
-    step([left = whole.length - done - lane](unsigned k) { return k * Lanes < left; });
+  }
+  take_in_turns<8, Lanes>(whole.length, load, [&](auto loaded, unsigned i) { running.add(loaded, i); });
   return running.finish();
 }
 
@@ -79,34 +96,36 @@ __device__ __forceinline__ auto across_lanes(Reducer const& reducer, typename Re
 }
 
 /// Teams of `Lanes` lanes reduce the stretches of the lanes that `ask`, and hand each its state.
-template <unsigned Lanes, unsigned InFlight, class Reducer>
+template <unsigned Lanes, class Reducer>
 __device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask, stretch const& own,
-                                                unsigned ahead, typename Reducer::state& state) {
+                                                typename Reducer::state& state) {
   constexpr unsigned teams = warp_size / Lanes;
+  __shared__ stretch all_queues[segment_threads];
+  stretch* const queue = all_queues + threadIdx.x / warp_size * warp_size;
   unsigned const lane = threadIdx.x % warp_size;
-  for (unsigned asking = __ballot_sync(~0U, ask); asking != 0;) {
-    unsigned const first = (__ffs(asking) - 1) / teams * teams;
-    asking &= ~(((1U << teams) - 1) << first);
-    unsigned const client = first + lane / Lanes;
-    auto const part = reduce_stretch<Lanes, InFlight>(
-        reducer,
-        cub::ShuffleIndex<warp_size>(stretch{own.begin, ask ? own.length : 0, own.reach}, client, ~0U),
-        ahead);
+  unsigned const asking = __ballot_sync(~0U, ask);
+  if (asking == 0) return;
+  unsigned const place = __popc(asking & ((1U << lane) - 1));
+  if (ask) queue[place] = own;
+  __syncwarp();
+  for (unsigned first = 0, count = __popc(asking); first < count; first += teams) {
+    auto const part = reduce_stretch<Lanes>(
+        reducer, first + lane / Lanes < count ? queue[first + lane / Lanes] : stretch{});
     auto const whole =
-        cub::ShuffleIndex<warp_size>(across_lanes<Lanes>(reducer, part), lane % teams * Lanes, ~0U);
-    if (ask && lane - first < teams) state = whole;
+        cub::ShuffleIndex<warp_size>(across_lanes<Lanes>(reducer, part), place % teams * Lanes, ~0U);
+    if (ask && place - first < teams) state = whole;
   }
+  __syncwarp();
 }
 
 template <class Reducer>
 __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiprocessor)
     reduce_shares(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
-                  share_ends<typename Reducer::state>* all_ends, unsigned const ahead,
-                  unsigned const long_ahead, unsigned const most_for_four) {
+                  share_ends<typename Reducer::state>* all_ends) {
   constexpr std::size_t overhead = core::segment_table::overhead;
   constexpr unsigned most_for_one = 8;
+  constexpr unsigned most_for_four = 128;
 
-  constexpr unsigned in_flight = sizeof(reducer.start(0).load(nullptr)) <= 4 ? 16 : 8;
   await_previous_kernel();
   if (segments.verdict->bad_offsets != 0) return;
   segment_path const path(segments.table, grid_threads() / warp_size);
@@ -124,18 +143,13 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
     std::size_t const from = segments.table[::min(segment, path.segments())] + shift;
     std::size_t const to = segments.table[::min(segment + 1, path.segments())] + shift;
     std::size_t const first = ::max(from, low);
-    auto const beyond_first = [&](std::size_t point) {
-      return static_cast<unsigned>(::max(::min(point, high), first) - first);
-    };
-    stretch const own{first - shift, beyond_first(to), beyond_first(segments.table.limit + shift)};
+    stretch const own{first - shift, static_cast<unsigned>(::max(::min(to, high), first) - first)};
     if (segments.table.offsets != nullptr && segment + 2 * warp_size < path.segments())
       prefetch(segments.table.address_of(segment + 2 * warp_size));
 
-    auto state = reduce_stretch<1, most_for_one>(
-        reducer, {own.begin, own.length <= most_for_one ? own.length : 0, own.reach}, ahead);
-    reduce_in_teams<4, 8>(reducer, own.length > most_for_one && own.length <= most_for_four, own, ahead,
-                          state);
-    reduce_in_teams<warp_size, in_flight>(reducer, own.length > most_for_four, own, long_ahead, state);
+    auto state = reduce_stretch<1>(reducer, {own.begin, own.length <= most_for_one ? own.length : 0});
+    reduce_in_teams<4>(reducer, own.length > most_for_one && own.length <= most_for_four, own, state);
+    reduce_in_teams<warp_size>(reducer, own.length > most_for_four, own, state);
 
     if (to + overhead > high) {
       if (from < high) ends.tail = state;
@@ -175,15 +189,12 @@ template <class Reducer>
 void run_reducer(job& work, device_segments const& segments, Reducer const& reducer) {
   constexpr std::size_t warps = segment_threads / warp_size;
   std::size_t const cost = segments.table.most_cost();
-  std::size_t const resident =
-      std::size_t{segment_blocks_per_multiprocessor} * work.device().multiprocessors;
+  std::size_t const resident = std::size_t{segment_blocks_per_multiprocessor} * work.device().multiprocessors;
   // One wave, unless a share would outgrow 32-bit lengths.
   std::size_t const blocks =
       std::max(std::min(core::divide_up(cost, warps * 512), resident), core::divide_up(cost, warps << 30U));
   auto* const ends = work.scratch<share_ends<typename Reducer::state>>(blocks * warps);
-  launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends,
-         2048 / reducer.values.stride, 2048 / reducer.values.stride,
-         128);
+  launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
   launch(work, join_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
 }
 

@@ -2,11 +2,11 @@
 // sweep marks what passes it in a bitmap; and the marked elements are collected in their input order, so a
 // stable sort can follow.
 #include <cstdint>
-#include <cub/block/block_scan.cuh>
+
 #include <cub/warp/warp_reduce.cuh>
 
 #include "core/formats.hpp"
-#include "gpu/reduce/sweep.cuh"
+#include "gpu/select/marks.cuh"
 #include "gpu/select/select.hpp"
 #include "gpu/sort/block_sort.cuh"
 #include "gpu/sort/move.cuh"
@@ -15,9 +15,6 @@ namespace muster::gpu_backend {
 namespace {
 
 constexpr unsigned threads = reduce_threads;
-constexpr unsigned words_per_thread = 8;
-constexpr unsigned share_words = threads * words_per_thread;
-using block_scan = cub::BlockScan<unsigned, threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
 /// No two elements have the same one.
 struct alignas(16) tag {
@@ -25,20 +22,11 @@ struct alignas(16) tag {
   std::uint64_t position;
 };
 
-/// One thread's part of a share's bitmap.
-struct alignas(16) mark_part {
-  unsigned words[words_per_thread];
-};
-
 struct filter_task {
   core::key_word word;
   std::size_t count;
-  unsigned shares;
-  unsigned share_size;  // a multiple of 256
-  tag* sample;          // whose first becomes the threshold
-  mark_part* marks;     // a bit for each element. Most parts are blank, and are not written.
-  unsigned* written;    // a bit for each part
-  unsigned* marked;     // by share: how many, and then how many before it
+  tag* sample;  // whose first becomes the threshold
+  mark_set marks;
 };
 
 __global__ void __launch_bounds__(threads)
@@ -113,37 +101,19 @@ struct bare_reader {
   }
 };
 
-/// Marks the elements of a share that do not follow `threshold`, and returns how many they are.
+/// Marks the elements of a share that do not follow `threshold`.
 template <class Reader>
-__device__ __forceinline__ unsigned mark(filter_task const& task, unsigned number, tag const threshold) {
-  __shared__ __align__(16) unsigned marks[share_words];
-  __shared__ typename block_scan::TempStorage storage;
-  std::size_t const begin = std::size_t{number} * task.share_size;
-  auto const count = static_cast<unsigned>(::min(task.count - begin, std::size_t{task.share_size}));
-  auto const ties = static_cast<unsigned>(
-      threshold.position < begin ? 0 : ::min(threshold.position - begin + 1, std::size_t{count}));
-  for (unsigned i = threadIdx.x; i < share_words; i += threads) marks[i] = 0;
-  __syncthreads();
-  core::column const& values = task.word.fields[0].values;
-  unsigned mine = 0;
-  Reader::sweep(task.word, {{values.at(begin), values.stride}, begin, count, task.count},
-                [&](auto code, unsigned i) {
-                  auto const bar = static_cast<decltype(code)>(threshold.code);
-                  if (code <= bar && (code < bar || i < ties))
-                    atomicOr(&marks[i / 32], 1U << (i % 32)), ++mine;
-                });
-  unsigned total = 0;
-  block_scan(storage).ExclusiveSum(mine, mine, total);
-  __syncthreads();
-  mark_part const part = reinterpret_cast<mark_part const*>(marks)[threadIdx.x];
-  unsigned any = 0;
-  for (unsigned const word : part.words) any |= word;
-  if (any != 0) task.marks[begin / (32 * words_per_thread) + threadIdx.x] = part;
-  unsigned const written = __ballot_sync(~0U, any != 0);
-  if (threadIdx.x % warp_size == 0) task.written[(number * threads + threadIdx.x) / warp_size] = written;
-  if (threadIdx.x == 0) task.marked[number] = total;
-  __syncthreads();
-  return total;
+__device__ __forceinline__ void mark(filter_task const& task, unsigned number, tag const threshold) {
+  task.marks.mark_share(number, task.count, [&](std::size_t begin, unsigned count, auto keep) {
+    auto const ties = static_cast<unsigned>(
+        threshold.position < begin ? 0 : ::min(threshold.position - begin + 1, std::size_t{count}));
+    core::column const& values = task.word.fields[0].values;
+    Reader::sweep(task.word, {{values.at(begin), values.stride}, begin, count, task.count},
+                  [&](auto code, unsigned i) {
+                    auto const bar = static_cast<decltype(code)>(threshold.code);
+                    if (code <= bar && (code < bar || i < ties)) keep(i);
+                  });
+  });
 }
 
 template <class Reader>
@@ -157,70 +127,34 @@ __global__ void __launch_bounds__(threads, reduce_blocks_per_multiprocessor)
 /// this one block bisects for a better threshold, in at most as many reads as a tag has bits.
 __global__ void __launch_bounds__(threads)
     settle_marks(__grid_constant__ filter_task const task, std::size_t const k, std::size_t const capacity) {
-  using wide_scan = cub::BlockScan<std::size_t, threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ typename wide_scan::TempStorage storage;
   await_previous_kernel();
   int const position_bits = core::bit_width(task.count);
   unsigned __int128 low = 0;
   unsigned __int128 high =
       static_cast<unsigned __int128>(core::low_mask(task.word.bits)) << position_bits | task.count;
   for (unsigned __int128 tried = 0, tries = 0;; ++tries) {
-    std::size_t total = 0;
-    for (unsigned base = 0; base <= task.shares; base += threads) {
-      unsigned const number = base + threadIdx.x;
-      std::size_t before = number < task.shares ? task.marked[number] : 0;
-      std::size_t added = 0;
-      wide_scan(storage).ExclusiveSum(before, before, added);
-      if (number <= task.shares) task.marked[number] = static_cast<unsigned>(total + before);
-      total += added;
-      __syncthreads();
-    }
+    std::size_t const total = task.marks.find_starts();
     if (total >= k && total <= capacity) return;
     if (tries > 0) (total < k ? low : high) = total < k ? tried + 1 : tried;
     tried = low + (high - low) / 2;
     tag const threshold{static_cast<std::uint64_t>(tried >> position_bits),
                         static_cast<std::uint64_t>(tried) & core::low_mask(position_bits)};
-    for (unsigned number = 0; number < task.shares; ++number)
+    for (unsigned number = 0; number < task.marks.shares(); ++number)
       mark<word_reader<std::uint64_t>>(task, number, threshold);
   }
 }
 
-/// Thread i looks up a share's i-th mark, so the stores coalesce however the marks lie.
 __global__ void __launch_bounds__(threads)
     collect_marked(__grid_constant__ filter_task const task, candidates const kept,
                    std::size_t const first_index) {
-  __shared__ typename block_scan::TempStorage storage;
-  __shared__ __align__(16) unsigned marks[share_words];
-  __shared__ __align__(16) unsigned before[share_words];
   await_previous_kernel();
-  unsigned const start = task.marked[blockIdx.x];
-  unsigned const count = task.marked[blockIdx.x + 1] - start;
-  if (count == 0) return;
-  std::size_t const begin = std::size_t{blockIdx.x} * task.share_size;
-  mark_part mine{};
-  if ((task.written[grid_thread() / warp_size] >> (threadIdx.x % warp_size) & 1U) != 0)
-    mine = task.marks[begin / (32 * words_per_thread) + threadIdx.x];
-  reinterpret_cast<mark_part*>(marks)[threadIdx.x] = mine;
-  for (unsigned& word : mine.words) word = __popc(word);
-  block_scan(storage).ExclusiveSum(mine.words, mine.words);
-  reinterpret_cast<mark_part*>(before)[threadIdx.x] = mine;
-  __syncthreads();
-
-  for (unsigned i = threadIdx.x; i < count; i += threads) {
-    unsigned word = 0;
-    for (unsigned step = share_words / 2; step > 0; step /= 2) word += before[word + step] <= i ? step : 0;
-    unsigned bit = 0;
-    for (unsigned step = 16; step > 0; step /= 2)
-      bit += before[word] + __popc(marks[word] << (32 - bit - step)) <= i ? step : 0;
-    std::size_t const position = begin + 32 * word + bit;
-    if (kept.records.first != nullptr) {
-      copy_record(kept.payload + (start + i) * kept.payload_size, kept.records.at(first_index + position),
-                  kept.payload_size);
-    } else {
-      core::index_array{kept.payload, kept.payload_size}.set(start + i, first_index + position);
-      core::index_array{kept.codes, task.word.bits > 32 ? 8U : 4U}.set(start + i, task.word.at(position));
-    }
-  }
+  task.marks.for_each_mark([&](std::size_t rank, std::size_t position) {
+    if (kept.records.first != nullptr)
+      return copy_record(kept.payload + rank * kept.payload_size, kept.records.at(first_index + position),
+                         kept.payload_size);
+    core::index_array{kept.payload, kept.payload_size}.set(rank, first_index + position);
+    core::index_array{kept.codes, task.word.bits > 32 ? 8U : 4U}.set(rank, task.word.at(position));
+  });
 }
 
 auto* marking_kernel(core::key_word const& word) {
@@ -238,28 +172,15 @@ auto* marking_kernel(core::key_word const& word) {
 core::live_count filter(job& work, core::key_word word, std::size_t begin, std::size_t count, std::size_t k,
                         filter_plan const& plan, candidates const& kept) {
   for (int i = 0; i < word.field_count; ++i) word.fields[i].values.first = word.fields[i].values.at(begin);
-  // Whole waves of blocks, so that all multiprocessors finish together.
-  std::size_t const resident = std::size_t{reduce_blocks_per_multiprocessor} * work.device().multiprocessors;
-  std::size_t const wanted = core::round_up(core::divide_up(count, 32 * share_words), resident);
-  auto const share_size = static_cast<unsigned>(
-      std::max<std::size_t>(core::round_up(core::divide_up(count, wanted), 32 * words_per_thread), 4096));
-  auto const shares = static_cast<unsigned>(core::divide_up(count, share_size));
-  filter_task const task{word,
-                         count,
-                         shares,
-                         share_size,
-                         work.scratch<tag>(sample_groups),
-                         work.scratch<mark_part>(std::size_t{shares} * share_size / (32 * words_per_thread)),
-                         work.scratch<unsigned>(std::size_t{shares} * threads / warp_size),
-                         work.scratch<unsigned>(shares + 1)};
-
+  filter_task const task{word, count, work.scratch<tag>(sample_groups), mark_set(work, count)};
+  unsigned const shares = task.marks.shares();
   launch(work, draw_groups, {sample_groups * largest_sample_group / threads, threads}, task, plan.group_size);
   launch(work, pick_threshold, {1, block_sort_threads, block_sort_bytes(sample_groups, 8)}, task.sample,
          plan.rank - 1);
   launch(work, marking_kernel(word), {shares, threads}, task);
   launch(work, settle_marks, {1, threads}, task, k, plan.capacity);
   launch(work, collect_marked, {shares, threads}, task, kept, begin);
-  return {plan.capacity, task.marked + shares};
+  return {plan.capacity, task.marks.total(), true};
 }
 
 }  // namespace muster::gpu_backend

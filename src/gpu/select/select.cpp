@@ -28,10 +28,9 @@ class selector {
 
   void run() {
     device_limits const& device = work_.device();
-    detail::key const& first = query_.keys.front().key;
+
     select_strategy const strategy =
-        choose_selection({query_.rows, query_.row_length, query_.k, words_.size(),
-                          query_.keys.size() == 1 && first.length == 1 && first.type != core::scalar::text},
+        choose_selection({query_.rows, query_.row_length, query_.k, words_.size(), query_.key_is_scalar()},
                          device.multiprocessors, block_sort_capacity(device.shared_bytes, 8));
     if (strategy == select_strategy::sort_all) return sort_all();
     if (strategy == select_strategy::filter) {

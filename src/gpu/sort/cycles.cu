@@ -151,7 +151,7 @@ void permute_in_cycles(job const& work, record_move const& records, Index const*
     using word_type = decltype(word);
     auto const words = static_cast<unsigned>(records.size / sizeof word);
     unsigned team = 8;
-    while (team < warp_size && team * lane_words < words) team *= 2;
+    while (team < warp_size && 2 * team < words) team *= 2;
     permutation<word_type, Index> const task{reinterpret_cast<word_type*>(records.to),
                                              reinterpret_cast<word_type*>(scratch + bitmap_bytes(count)),
                                              reinterpret_cast<unsigned*>(scratch),

@@ -60,7 +60,7 @@ bool sort_in_pieces(detail::call const& call, core::array const& input, core::ar
        pieces += core::divide_up(pieces, 5)) {
     try {
       job::run(call, [&](job& work) {
-        work.must_wait();
+        work.await_host_data();
         sort_pieces(work, input, output, keys, core::divide_up(input.count, pieces), spare.data());
       });
       return true;

@@ -47,7 +47,7 @@ constexpr unsigned small_tile(std::size_t count) { return 2 * count <= most_for_
 /// Wide records are permuted where they are rather than through a copy, unless they are so few that the
 /// longest chain would take longer than the copy.
 inline bool permutes_in_cycles(std::size_t count, std::size_t record_size, bool frugal) {
-  return record_size >= std::size_t{128} && (frugal || count >= 1'000'000);
+  return record_size >= 128 && (frugal || count >= 1'000'000);
 }
 
 /// The counts at which a strategy may end. Between them, the need for scratch only grows.

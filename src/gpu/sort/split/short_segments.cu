@@ -13,6 +13,7 @@ namespace muster::gpu_backend {
 namespace {
 
 constexpr unsigned threads = block_sort_threads;
+constexpr unsigned most_unbinned = 16;
 
 __device__ void leave_to_levels(given_segments const& longer, unsigned begin, unsigned count) {
   auto const claim = cuda::std::bit_cast<unsigned long long>(given_segments::totals{count, 1});
@@ -58,7 +59,7 @@ __device__ __forceinline__ std::uint16_t const* order_by_counting(Code const (&c
 template <class Code>
 __global__ void __launch_bounds__(threads, 2)
     sort_whole_segments(__grid_constant__ items const data, __grid_constant__ device_segments const segments,
-                        unsigned const capacity, given_segments const longer, unsigned const most_unbinned) {
+                        unsigned const capacity, given_segments const longer) {
   extern __shared__ __align__(16) std::byte memory[];
   __shared__ typename block_sorter<Code>::storage storage;
   auto* const bounds = reinterpret_cast<unsigned*>(memory);
@@ -141,7 +142,7 @@ void sort_short_segments(job const& work, items const& data, device_segments con
     std::size_t const bytes = capacity * (sizeof(unsigned) + data.keyed.size + data.companion.size) +
                               block_sort_bytes(capacity, sizeof code);
     launch(work, sort_whole_segments<decltype(code)>, {blocks, threads, bytes}, data, segments, capacity,
-           longer, 16);
+           longer);
   });
 }
 
