@@ -10,13 +10,15 @@ add_library(top_k_peer OBJECT top_k_peer.cu)
 target_include_directories(top_k_peer PRIVATE ${MUSTER_PEER_CCCL})
 target_link_libraries(top_k_peer PRIVATE muster::muster)
 
-add_executable(muster_benchmarks
+add_library(muster_contests OBJECT
   contest.cu groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segments.cu sort_input.cu
   sorts.cpp top_k.cu workloads.cu)
-target_include_directories(muster_benchmarks SYSTEM PRIVATE ${IPS4O_INCLUDE_DIR})
-target_link_libraries(muster_benchmarks PRIVATE muster::muster top_k_peer benchmark::benchmark CUDA::cudart_static
-  OpenMP::OpenMP_CXX atomic)
-muster_set_warnings(muster_benchmarks)
+target_include_directories(muster_contests SYSTEM PRIVATE ${IPS4O_INCLUDE_DIR})
+target_link_libraries(muster_contests PUBLIC muster::muster benchmark::benchmark CUDA::cudart_static OpenMP::OpenMP_CXX atomic)
+muster_set_warnings(muster_contests)
+
+add_executable(muster_benchmarks)
+target_link_libraries(muster_benchmarks PRIVATE muster_contests top_k_peer)
 
 # Thrust and CUB compile a sort for each record type, which is slow, so each size builds on its own.
 foreach(size 4 8 12 16 20 28 32 64 128 248)

@@ -20,7 +20,12 @@ struct particle {
 };
 
 struct device_only_y {
-  __device__ std::int64_t operator()(particle const& p) const { return p.y; }
+#ifdef __clang__  // which, unlike nvcc, will not let host code ask what a device function returns
+  __host__
+#endif
+      __device__ std::int64_t operator()(particle const& p) const {
+    return p.y;
+  }
 };
 
 namespace {

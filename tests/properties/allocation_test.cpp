@@ -65,12 +65,14 @@ long fail_in_turn(trial const& task, device_array<std::byte>* arena, policy cons
     } catch (std::bad_alloc const&) {
       threw = true;
     }
+    long const unused = until_failure.exchange(-1);
+    trim_scratch();
     watching = false;
     bool leaked = false;
     for (std::atomic<void*>& slot : live) leaked |= slot.exchange(nullptr) != nullptr;
     EXPECT_FALSE(leaked) << task.description << ", allocation " << turn;
     EXPECT_TRUE(memory.holds(threw ? &operand::before : &operand::after)) << "allocation " << turn;
-    if (until_failure >= 0 || testing::Test::HasFailure()) return turn;
+    if (unused >= 0 || testing::Test::HasFailure()) return turn;
   }
 }
 

@@ -252,20 +252,22 @@ class block_sorter {
     });
   }
 
-  /// Interpolates between the pivots on either side. Every step is monotonic, the roundings included.
+  /// Lays a gap out as the codes equal to its lower pivot, by position; those in between, by code; and those
+  /// equal to its upper pivot. Every step is monotonic, the roundings included.
   [[nodiscard]] __device__ __forceinline__ unsigned bin_in_gap(unsigned gap, Code code, unsigned position,
                                                                unsigned count, range const& all) const {
     bool const is_last = gap + 1 == pivots || gap >= count;
     Code const low = gap > 0 ? fixed_.pivot_codes[gap - 1] : all.lowest;
     Code const span = (is_last ? all.highest : fixed_.pivot_codes[gap]) - low;
-    unsigned const low_position = gap > 0 ? fixed_.pivot_positions[gap - 1] : 0;
-    auto const distance = [&](Code steps, unsigned to_position) {
-      return static_cast<float>(
-          span < 1U << 19U ? static_cast<unsigned>(steps) * count + to_position - low_position : steps);
-    };
-    float const share =
-        __fdividef(bins / pivots, distance(span, is_last ? count : fixed_.pivot_positions[gap]) + 1);
-    return ::min(static_cast<unsigned>(distance(code - low, position) * share), bins / pivots - 1);
+    unsigned const start = gap > 0 ? fixed_.pivot_positions[gap - 1] : 0;
+    unsigned const end = (span != 0 ? 2 * count : 0) + (is_last ? count : fixed_.pivot_positions[gap]);
+    auto const between =
+        ::min(static_cast<unsigned>(static_cast<float>(code - low) * __fdividef(count, span)), count);
+    unsigned const along = code == low          ? position
+                           : code - low == span ? 2 * count + position
+                                                : count + between;
+    return ::min(static_cast<unsigned>((along - start) * __fdividef(bins / pivots, end - start + 1)),
+                 bins / pivots - 1);
   }
 
   /// Turns the counts into starts, working on both halves of a word at once.

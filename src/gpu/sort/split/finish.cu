@@ -43,18 +43,16 @@ class bucket_window {
     sorter.sort(codes, count);
   }
 
-  /// Writes a window that is the whole bucket in sorted order. Neither side is needed again, so both make way
-  /// in the cache.
+  /// Writes a window that is the whole bucket in sorted order.
   __device__ __forceinline__ void gather(block_sorter<Code> const& sorted) const {
     for_each_strip([&](auto const* from, auto* to, auto words) {
       block_move<threads, 4>(
           count * words.value(),
           [&](unsigned i) {
             unsigned const rank = words.quotient(i);
-            return __ldcs(from + std::size_t{map_[sorted[rank]]} * words.value() +
-                          (i - rank * words.value()));
+            return from[std::size_t{map_[sorted[rank]]} * words.value() + (i - rank * words.value())];
           },
-          [&](unsigned i, auto value) { __stcs(to + i, value); });
+          [&](unsigned i, auto value) { to[i] = value; });
     });
   }
 
