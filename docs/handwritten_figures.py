@@ -4,10 +4,10 @@
 import argparse
 import csv
 import math
-import re
 import sys
-from html import escape
 from pathlib import Path
+
+from figure_tools import dot, fill_page, line, markdown, rounded, svg, text
 
 PAGE = Path(__file__).with_name("handwritten.md")
 CHART = PAGE.with_suffix(".svg")
@@ -51,41 +51,24 @@ def title(rows):
     )
 
 
-def rounded(text):
-    """Three significant digits, or all before the point."""
-    value = float(text)
-    return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}" if value > 0 else "0"
-
-
 def table(rows, gpu):
     columns = [column for column in COLUMNS if any(row[column] for row in rows)]
-    lines = [["Method", *(COLUMNS[column] for column in columns)], ["---", *("--:" for _ in columns)]]
+    lines = []
     for row in rows:
         cells = (
             rounded(row[column]) if column.startswith("ms") and row[column] else row[column]
             for column in columns
         )
         lines.append([row["method"], *cells])
-    return f"{title(rows)}, {gpu}:\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return f"{title(rows)}, {gpu}:\n\n" + markdown(
+        ["Method", *(COLUMNS[column] for column in columns)], lines
+    )
 
 
 def family(row):
     if row["device"] == "CPU":
         return "CPU"
     return next((name for name in COLOURS if row["method"].startswith(name)), "Thrust and CUB")
-
-
-def text(x, y, words, style=""):
-    return f'<text x="{x:.1f}" y="{y + 4}" {style}>{escape(words)}</text>'
-
-
-def dot(x, y, colour, hollow=False):
-    fill = "white" if hollow else colour
-    return f'<circle cx="{x:.1f}" cy="{y}" r="4.5" fill="{fill}" stroke="{colour}" stroke-width="1.5"/>'
-
-
-def line(x1, y1, x2, y2, colour):
-    return f'<line x1="{x1:.1f}" y1="{y1}" x2="{x2:.1f}" y2="{y2}" stroke="{colour}"/>'
 
 
 def chart(panels, gpu):
@@ -128,9 +111,7 @@ def chart(panels, gpu):
                 text(x - 9, y, rounded(row["ms"]), 'text-anchor="end" font-size="11"'),
             ]
         y += 3 * LINE - 6
-    frame = f'width="{WIDTH}" height="{y - LINE}"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {frame} font-family="sans-serif" font-size="12" fill="#222222">'
-    return "\n".join([opening, f'<rect {frame} fill="white"/>', *marks, "</svg>\n"])
+    return svg(WIDTH, y - LINE, marks)
 
 
 def main():
@@ -140,14 +121,8 @@ def main():
     )
     problems, gpu = read_problems(parser.parse_args().csv)
 
-    page = PAGE.read_text(encoding="utf-8")
-    for name, rows in problems.items():
-        start, end = f"<!-- {name} -->", "<!-- end -->"
-        page, found = re.subn(f"(?s){start}.*?{end}", f"{start}\n\n{table(rows, gpu)}\n{end}", page)
-        if found != 1:
-            sys.exit(f"{PAGE} should have one table marked {start}")
+    fill_page(PAGE, {name: table(rows, gpu) for name, rows in problems.items()})
     CHART.write_text(chart([problems[name] for name in CHARTED], gpu), encoding="utf-8")
-    PAGE.write_text(page, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -31,4 +31,6 @@ if not parts:
 with tempfile.TemporaryDirectory() as folder:
     source = Path(folder) / ("examples.cu" if language == "cuda" else "examples.cpp")
     source.write_text("\n".join(includes + parts), encoding="utf-8")
-    sys.exit(subprocess.run([*command, "-std=c++17", f"-I{ROOT / 'include'}", "-c", source], cwd=folder).returncode)
+    sys.exit(
+        subprocess.run([*command, "-std=c++17", f"-I{ROOT / 'include'}", "-c", source], cwd=folder).returncode
+    )

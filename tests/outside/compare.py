@@ -19,7 +19,10 @@ random = np.random.default_rng(1)
 def call(function, *arguments):
     function(
         ctypes.c_bool(on_gpu),
-        *(ctypes.c_void_p(a.ctypes.data) if isinstance(a, np.ndarray) else ctypes.c_size_t(a) for a in arguments),
+        *(
+            ctypes.c_void_p(a.ctypes.data) if isinstance(a, np.ndarray) else ctypes.c_size_t(a)
+            for a in arguments
+        ),
     )
 
 
@@ -45,8 +48,14 @@ def hard_sums(kind):
     yield from ([big, half_of_last_place, nudge] for nudge in (-tiny, 0))
     yield from ([big, big, -big], [-big, -big], [tiny] * 3, [limits.smallest_normal, -tiny])
     for count in (2, 5, 700, 20_000):
-        for lowest, highest in ((-3, 3), (limits.minexp - 30, limits.minexp), (limits.minexp, limits.maxexp - 1)):
-            values = np.ldexp(random.uniform(-1, 1, count), random.integers(lowest, highest, count)).astype(kind)
+        for lowest, highest in (
+            (-3, 3),
+            (limits.minexp - 30, limits.minexp),
+            (limits.minexp, limits.maxexp - 1),
+        ):
+            values = np.ldexp(random.uniform(-1, 1, count), random.integers(lowest, highest, count)).astype(
+                kind
+            )
             yield values
             yield np.concatenate([values, -values[1:]])
 

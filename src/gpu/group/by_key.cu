@@ -74,9 +74,14 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
   if (layout.is_record) {
     unsorted = arrays.keys.first - layout.key_offset;
   } else {
-    copy_column(work, arrays.keys, layout.key_size, count, pairs, layout.size);
-    if (layout.value_size > 0)
-      copy_column(work, arrays.values, layout.value_size, count, pairs + layout.value_offset, layout.size);
+    // Sorts move padding too, so it is filled.
+    auto const* const zeros = zeroed_scratch<std::byte>(work, 8);
+    auto const pack = [&](core::column from, std::size_t size, std::size_t begin, std::size_t end) {
+      copy_column(work, from, size, count, pairs + begin, layout.size);
+      copy_column(work, {zeros, 0}, end - begin - size, count, pairs + begin + size, layout.size);
+    };
+    pack(arrays.keys, layout.key_size, 0, layout.value_offset);
+    pack(arrays.values, layout.value_size, layout.value_offset, layout.size);
   }
   work.briefly([&] {
     sort_on_device(work, {{unsorted, pairs, count, layout.size}},

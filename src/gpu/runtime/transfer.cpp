@@ -23,14 +23,14 @@ void copy_piece(std::byte* to, std::byte const* from, std::size_t bytes) {
   core::parallel_copy(to, from, bytes, std::max(bytes / 8, std::size_t{32} << 10U));
 }
 
-/// A transfer's pieces. Nothing overlaps with the first copy or the last, so a small transfer takes small
-/// pieces.
+/// A transfer's pieces. Each costs about as much as copying a megabyte, so they are large, but there are at
+/// least two to overlap.
 class piece_list {
  public:
   explicit piece_list(std::size_t bytes)
       : bytes_(bytes),
-        step_(
-            std::clamp(core::round_up(bytes / 8, 4096), std::size_t{512} << 10U, staging_ring::piece_size)) {}
+        step_(std::clamp(core::round_up(bytes / 2 + 1, 4096), std::size_t{512} << 10U,
+                         staging_ring::piece_size)) {}
 
   [[nodiscard]] std::size_t count() const { return core::divide_up(bytes_, step_); }
   [[nodiscard]] std::size_t offset(std::size_t piece) const { return piece * step_; }

@@ -77,7 +77,7 @@ device_segments check_segments(job& work, core::segment_list const& list) {
 
 void copy_column(job const& work, core::column from, std::size_t size, core::live_count count, std::byte* to,
                  std::size_t stride) {
-  if (count.capacity > 0)
+  if (count.capacity > 0 && size > 0)
     launch(work, copy_strided, sweep_of(work, count.capacity * core::divide_up(size, 8)), from, size, count,
            to, stride);
 }
