@@ -31,6 +31,7 @@ add_library(muster::muster ALIAS muster)
 
 if(MUSTER_CUDA)
   target_sources(muster PRIVATE
+    gpu/columns.cu
     gpu/group/by_key.cu
     gpu/group/tally.cu
     gpu/reduce/extremes.cu

@@ -38,8 +38,9 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
   if (chosen == backend::none) return 0;
   door.evaluate_on_host(query.key);
   if (!counts) door.evaluate_on_host(query.wanted.value);
-  chosen == backend::on_gpu ? gpu_backend::reduce_groups(door.call(), query)
-                            : cpu_backend::reduce_groups(query);
+  door.run(
+      chosen, [&] { gpu_backend::reduce_groups(door.call(), query); },
+      [&] { cpu_backend::reduce_groups(query); });
 
   if (found.status == status::output_too_short)
     door.refuse("there are more groups than the " + std::to_string(room) + " that the outputs have room for");

@@ -20,4 +20,11 @@ constexpr bool pays_for_transfer(operation what, std::size_t count, std::size_t 
   }
 }
 
+/// Long segments are as much work as one sort. Near 2^32 records the GPU would refuse them, so they count as
+/// what stays on the CPU.
+constexpr operation segmented_sort_as(std::size_t count, std::size_t segments) {
+  if (count > 4'000'000'000) return operation::reduction;
+  return count / 1000 >= segments ? operation::sort : operation::segmented_sort;
+}
+
 }  // namespace muster

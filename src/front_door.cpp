@@ -157,8 +157,7 @@ void front_door::require_index_range(std::size_t count, std::size_t largest_inde
 
 backend front_door::choose(operation what, core::array const& records) {
   bool const open = settings_.target == processor::either;
-  bool const on_gpu = settings_.target == processor::gpu_only || any_on_device_ || any_device_function_ ||
-                      (open && chooses_gpu(what, records.count, records.element_size));
+  bool const on_gpu = needs_gpu() || (open && chooses_gpu(what, records.count, records.element_size));
   if (on_gpu) gpu_backend::require();
   if (measuring()) return on_gpu ? backend::on_gpu : backend::none;
   // Queued work may still be writing host data, which the CPU or a key function is about to read.

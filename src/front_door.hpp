@@ -8,6 +8,7 @@
 
 #include <muster/choice.hpp>
 #include <muster/detail/description.hpp>
+#include <muster/errors.hpp>
 #include <muster/segments.hpp>
 #include <muster/span.hpp>
 
@@ -45,6 +46,19 @@ class front_door {
   /// Call once, after everything has been admitted. Host data is ready to read on return.
   backend choose(operation what, core::array const& records);
 
+  /// Runs the back end that was chosen. If that is a GPU with no room, and speed was the only reason for it,
+  /// the CPU takes over.
+  template <class OnGpu, class OnCpu>
+  auto run(backend chosen, OnGpu on_gpu, OnCpu on_cpu) const {
+    try {
+      if (chosen == backend::on_gpu) return on_gpu();
+    } catch (out_of_memory const&) {
+      if (needs_gpu()) throw;
+      gpu_backend::wait(call());
+    }
+    return on_cpu();
+  }
+
   /// Replaces a function of host records by its values.
   void evaluate_on_host(core::bound_key& key);
   /// The same for a reduction, unless it runs on the CPU, which computes scalar keys as it goes.
@@ -56,6 +70,9 @@ class front_door {
   [[noreturn]] void report_overflow() const;
 
  private:
+  [[nodiscard]] bool needs_gpu() const {
+    return settings_.target == detail::processor::gpu_only || any_on_device_ || any_device_function_;
+  }
   [[nodiscard]] bool measuring() const { return settings_.measured_bytes != nullptr; }
   /// For an array that is measured before it exists: aligned, apart from all others, and never followed.
   std::byte* stand_in_address(std::size_t bytes);

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "choice.hpp"
 #include "cpu/backend.hpp"
 #include "front_door.hpp"
 #include "gpu/backend.hpp"
@@ -44,14 +45,13 @@ void sort_segments(call const& call, range const& records, segmentation const& p
   core::segment_list const list = door.admit(parts, admitted);
   door.require_apart(admitted, list.offsets, "the input and the offsets");
   core::key_list bound = door.admit(keys, admitted);
-  backend const chosen = door.choose(
-      admitted.count / 1000 >= list.table.count.capacity ? operation::sort : operation::segmented_sort,
-      admitted);
+  backend const chosen = door.choose(segmented_sort_as(admitted.count, list.table.count.capacity), admitted);
   if (chosen == backend::none) return;
   for (core::bound_key& key : bound) door.evaluate_on_host(key);
-  throw_unless_done(door, chosen == backend::on_gpu
-                              ? gpu_backend::sort_segments(door.call(), admitted, list, bound)
-                              : cpu_backend::sort_segments(admitted, list.table, bound));
+  throw_unless_done(
+      door, door.run(
+                chosen, [&] { return gpu_backend::sort_segments(door.call(), admitted, list, bound); },
+                [&] { return cpu_backend::sort_segments(admitted, list.table, bound); }));
 }
 
 void find_offsets(call const& call, range const& input, key const& key, range const& offsets,

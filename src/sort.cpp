@@ -40,13 +40,13 @@ void sort(call const& call, range const& input, range const& output, span<key co
     if (sorted.data != records.data) door.require_apart(records, sorted, "the input and the output");
   }
   core::key_list bound;
-  switch (prepare(door, records, keys, bound)) {
-    case backend::on_cpu: return cpu_backend::sort(records, sorted, bound);
-    case backend::on_gpu:
-      return whole_or_in_pieces([&] { gpu_backend::sort(door.call(), records, sorted, bound); },
-                                [&] { return sort_oversized(door.call(), records, sorted, bound); });
-    case backend::none: return;
-  }
+  backend const chosen = prepare(door, records, keys, bound);
+  if (chosen == backend::none) return;
+  auto const on_gpu = [&] {
+    whole_or_in_pieces([&] { gpu_backend::sort(door.call(), records, sorted, bound); },
+                       [&] { return sort_oversized(door.call(), records, sorted, bound); });
+  };
+  door.run(chosen, on_gpu, [&] { cpu_backend::sort(records, sorted, bound); });
 }
 
 void argsort(call const& call, range const& input, range const& order, std::size_t largest_index,
@@ -57,13 +57,13 @@ void argsort(call const& call, range const& input, range const& order, std::size
   core::array const indices = door.first(door.admit(order, "the order"), records.count, "the order");
   door.require_apart(records, indices, "the input and the order");
   core::key_list bound;
-  switch (prepare(door, records, keys, bound)) {
-    case backend::on_cpu: return cpu_backend::argsort(indices, bound);
-    case backend::on_gpu:
-      return whole_or_in_pieces([&] { gpu_backend::argsort(door.call(), indices, bound); },
-                                [&] { return argsort_oversized(door.call(), indices, bound); });
-    case backend::none: return;
-  }
+  backend const chosen = prepare(door, records, keys, bound);
+  if (chosen == backend::none) return;
+  auto const on_gpu = [&] {
+    whole_or_in_pieces([&] { gpu_backend::argsort(door.call(), indices, bound); },
+                       [&] { return argsort_oversized(door.call(), indices, bound); });
+  };
+  door.run(chosen, on_gpu, [&] { cpu_backend::argsort(indices, bound); });
 }
 
 }  // namespace muster::detail

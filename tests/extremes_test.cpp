@@ -147,6 +147,14 @@ TEST_P(extremes, write_both_to_one_result) {
   EXPECT_EQ(on_host.index, 2);
 }
 
+TEST(extremes_by_name, leave_those_of_the_standard_library_alone) {
+  using std::max, std::min;
+  status first = status::ok;
+  status second = status::empty;
+  EXPECT_EQ(max(first, second), status::empty);
+  EXPECT_EQ(min(first, second), status::ok);
+}
+
 constexpr std::size_t beyond_32_bits = (std::size_t{1} << 32U) + 5;
 
 TEST(extremes_beyond_32_bits, on_the_cpu) {

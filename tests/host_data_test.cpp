@@ -84,6 +84,20 @@ TEST(host_data, sums_neither_heed_nor_disturb_the_floating_point_state) {
   }
 }
 
+TEST(host_data, a_key_function_rounds_as_its_caller_does_on_every_thread) {
+  thread_limit const limit(3);
+  auto const values = make_values<float>(pattern::ordinary, 300'000);
+  auto const third = [](float value) { return value / 3; };
+  std::vector<float> found(values.size());
+  segmented_max(cpu, values, rows(1), found, third);  // the threads exist from here on
+  std::fesetround(FE_UPWARD);
+  segmented_max(cpu, values, rows(1), found, third);
+  std::vector<float> expected(values.size());
+  std::transform(values.begin(), values.end(), expected.begin(), third);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_TRUE(same_bytes(found, expected));
+}
+
 /// Whether a double holds a batch's sum depends on how far apart its exponents are, so this tries each
 /// distance.
 TEST(host_data, sums_are_exact_however_far_apart_the_exponents_lie) {
@@ -114,6 +128,7 @@ TEST(host_data, small_calls_start_neither_threads_nor_cuda) {
     sort(values);
     static_cast<void>(sum(values));
     static_cast<void>(argmax(values));
+    trim_scratch();
     // CUDA starts threads of its own.
     return static_cast<int>(std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}));
   };
@@ -137,6 +152,37 @@ TEST_F(gpu_host_data, transfers_keep_every_byte_at_any_size_from_several_threads
   trim_scratch();
   EXPECT_EQ(pinned_staging_bytes(), 0);
   expect_sorts<record<float, 16>>(gpu, pattern::ordinary, 200'000);
+}
+
+TEST_F(gpu_host_data, the_default_takes_the_cpu_if_the_gpu_has_no_room) {
+  workspace next_to_nothing(256);
+  policy const how = automatic.with(next_to_nothing);
+  ASSERT_TRUE(chooses_gpu(operation::sort, 50'000, 8));
+  expect_sorts<record<float, 8>>(how, pattern::ordinary, 50'000);
+
+  std::vector<int> values(50'000, 7);
+  values.back() = 3;
+  segmented_sort_by(how, values, rows(25'000));
+  EXPECT_EQ(values[25'000], 3);
+  std::vector<int> keys(2);
+  std::vector<int> counts(2);
+  count_by_key(how, values, keys, counts);
+  EXPECT_EQ(counts, (std::vector{1, 49'999}));
+}
+
+TEST_F(gpu_host_data, a_workspace_can_be_measured_for_a_policy) {
+  std::vector const values(5000, 1.0F);
+  workspace buffer(scratch_bytes(gpu, [&](policy const& how) { static_cast<void>(sum(how, values)); }));
+  EXPECT_EQ(sum(gpu.with(buffer), values), 5000);
+}
+
+TEST_F(gpu_host_data, ranges_may_start_at_one_address) {
+  std::vector<int> values(5000, 1);
+  values[0] = 0;
+  values[1] = 5000;
+  std::vector<std::int64_t> total(1);
+  segmented_sum(gpu, values, segments(span(values.data(), 2)), total);
+  EXPECT_EQ(total[0], 9998);
 }
 
 TEST_F(gpu_host_data, what_does_not_fit_is_sorted_in_pieces) {

@@ -61,6 +61,14 @@ TEST_F(gpu_beyond_32_bits, sorts_stably) {
             0);
 }
 
+TEST_F(gpu_beyond_32_bits, counts_by_key) {
+  std::vector<std::uint8_t> keys(251);
+  std::vector<std::uint64_t> counts(251);
+  EXPECT_EQ(count_by_key(counters, keys, counts, &counter::low), 251);
+  EXPECT_EQ(keys.back(), 250);
+  EXPECT_EQ(counts, std::vector<std::uint64_t>(251, laps));
+}
+
 TEST_F(gpu_beyond_32_bits, sums_selects_and_reduces_segments) {
   EXPECT_EQ(sum(counters, &counter::low), laps * (250 * 251 / 2));
   counter const highest{0, 255};

@@ -5,6 +5,7 @@
 
 #include "choice.hpp"
 #include "core/misuse.hpp"
+#include "gpu/group/plan.hpp"
 #include "gpu/reduce/plan.hpp"
 #include "gpu/select/plan.hpp"
 #include "gpu/sort/strategy.hpp"
@@ -73,6 +74,25 @@ TEST(strategies, selections_follow_rows_length_and_k) {
   EXPECT_EQ(choose(1'000'000, 64, 8), select_strategy::warp_per_row);
 }
 
+TEST(strategies, tallies_take_integer_keys_and_enough_records) {
+  auto const tallies = [](core::scalar key, core::measure what, core::scalar value, std::size_t count) {
+    auto const of = [](core::scalar type) {
+      detail::key described;
+      described.type = type;
+      return described;
+    };
+    core::group_query const query{
+        {nullptr, count}, {of(key), {}}, {nullptr, 1000}, {what, {of(value), {}}, {}}, {}};
+    return can_tally(query);
+  };
+  using core::measure, core::scalar;
+  EXPECT_TRUE(tallies(scalar::int32, measure::sum, scalar::float32, 1 << 20));
+  EXPECT_FALSE(tallies(scalar::int32, measure::sum, scalar::float32, 2000));
+  EXPECT_FALSE(tallies(scalar::int32, measure::sum, scalar::float64, 1 << 20));
+  EXPECT_FALSE(tallies(scalar::int32, measure::max, scalar::float32, 1 << 20));
+  EXPECT_FALSE(tallies(scalar::float32, measure::count, scalar::float32, 1 << 20));
+}
+
 /// The chance of `fewest` to `most` successes, summed term by term.
 double binomial_chance(unsigned fewest, unsigned most, double chance) {
   double total = 0;
@@ -104,6 +124,7 @@ TEST(strategies, host_data_goes_to_the_gpu_by_work_count_width_and_threads) {
   EXPECT_TRUE(pays_for_transfer(operation::sort, 1 << 22, 16, 16));
   EXPECT_FALSE(pays_for_transfer(operation::sort, 1 << 22, 256, 16));
   EXPECT_TRUE(pays_for_transfer(operation::sort, 1 << 22, 256, 2));
+  EXPECT_FALSE(pays_for_transfer(segmented_sort_as(most_for_32_bits + 1, 2), most_for_32_bits + 1, 4, 1));
   EXPECT_FALSE(pays_for_transfer(operation::top_k, 1 << 22, 4, 1));
 }
 

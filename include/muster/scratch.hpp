@@ -44,12 +44,17 @@ class workspace {
 /// and the same whole-array sorts, sums and extremes on fewer elements. Those calls are measured, not run:
 /// they touch no data, and a span with a null pointer may stand for a device array that does not exist yet.
 template <class Calls>
-[[nodiscard]] std::size_t scratch_bytes(Calls&& calls) {
+[[nodiscard]] std::size_t scratch_bytes(policy const& where, Calls&& calls) {
   std::size_t bytes = 0;
-  detail::settings measuring;
+  detail::settings measuring{where.settings().target};
   measuring.measured_bytes = &bytes;
   calls(policy{measuring});
   return bytes;
+}
+
+template <class Calls>
+[[nodiscard]] std::size_t scratch_bytes(Calls&& calls) {
+  return muster::scratch_bytes(automatic, calls);
 }
 
 /// The bytes that the current GPU's default pool holds, in use or kept for the next call.

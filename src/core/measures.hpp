@@ -11,7 +11,7 @@
 #include "core/encoding.hpp"
 #include "core/key_words.hpp"
 #include "core/portable.hpp"
-#include "core/segments.hpp"
+#include "core/search.hpp"
 
 namespace muster::core {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/key_words.hpp"
-#include "core/segments.hpp"
+#include "core/search.hpp"
 
 namespace muster::core {
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <cstddef>
 #include <cstring>
 #include <exception>
@@ -31,15 +32,23 @@ void run_tasks(std::size_t threads, std::size_t tasks, Work const& work) {
   }
   std::atomic<std::size_t> next{0};
   std::exception_ptr failure;
+  std::fenv_t callers;  // so that a key function rounds alike on every thread
+  std::fegetenv(&callers);
 // The team is always whole, as GNU OpenMP ends the threads that a smaller one leaves out.
 #pragma omp parallel
-  try {
+  {
     auto const thread = static_cast<std::size_t>(omp_get_thread_num());
-    for (std::size_t task = 0; thread < threads && (task = next++) < tasks;) work(thread, task);
-  } catch (...) {
-    next = tasks;
+    std::fenv_t own;
+    std::fegetenv(&own);
+    std::fesetenv(&callers);
+    try {
+      for (std::size_t task = 0; thread < threads && (task = next++) < tasks;) work(thread, task);
+    } catch (...) {
+      next = tasks;
 #pragma omp critical(muster_failure)
-    failure = std::current_exception();
+      failure = std::current_exception();
+    }
+    std::fesetenv(&own);
   }
   if (failure) std::rethrow_exception(failure);
 }

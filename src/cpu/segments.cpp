@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/search.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/reduce/reduce.hpp"

@@ -18,6 +18,7 @@ trace_range::trace_range(char const*) {}
 trace_range::~trace_range() = default;
 
 bool available() { return false; }
+bool has_been_used() { return false; }
 memory_kind locate(detail::call const&, void const*, char const*) { return memory_kind::pageable; }
 void wait(detail::call const&) {}
 void release(void*) noexcept {}

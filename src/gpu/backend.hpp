@@ -47,6 +47,8 @@ void fill(void* device, void const* source, std::size_t bytes, stream_handle str
 void fetch(void* host, void const* device, std::size_t bytes, stream_handle stream);
 /// Writes a key's values densely.
 void read_keys(detail::call const& call, core::bound_key const& key, core::array const& values);
+/// If not, nothing is kept, and there is no need to start CUDA to find that out.
+bool has_been_used();
 std::size_t pooled_bytes();
 std::size_t pinned_bytes();
 void trim_pool();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/segments.hpp"
+#include "core/search.hpp"
 
 namespace muster::mpi_backend {
 

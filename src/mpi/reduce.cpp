@@ -18,19 +18,25 @@ using mpi_backend::room;
 using mpi_backend::team;
 
 void sum_across(rank_request const& request, void* total) {
-  // Digits have room to spare, so sums merge word by word. A tally of types and failures rides along, which
-  // leaves one collective in all when nothing is wrong.
+  // Digits have room to spare, so sums merge word by word. The ranks that have each bit of their signature
+  // set are counted too, and those that have failed, which leaves one collective in all when nothing is
+  // wrong.
   struct {
     core::any_sum words;
-    std::array<std::uint64_t, static_cast<std::size_t>(scalar::text)> ranks_by_type;
+    std::array<std::uint64_t, 32> with_bit;
+    std::uint64_t succeeded;
   } message{};
   team ranks(request);
   ranks.attempt([&] {
     add_range(ranks.local(), request.input, request.keys.front(), message.words.data());
-    message.ranks_by_type.at(static_cast<std::size_t>(request.keys.front().type)) = 1;
+    message.succeeded = 1;
   });
+  for (std::size_t bit = 0; bit < message.with_bit.size(); ++bit)
+    message.with_bit.at(bit) = ranks.signature() >> bit & 1U;
   ranks.add_up(reinterpret_cast<std::uint64_t*>(&message), sizeof message / sizeof(std::uint64_t));
-  if (*std::max_element(message.ranks_by_type.begin(), message.ranks_by_type.end()) != ranks.size())
+  auto const is_split = [&](std::uint64_t count) { return count % ranks.size() != 0; };
+  if (message.succeeded != ranks.size() ||
+      std::any_of(message.with_bit.begin(), message.with_bit.end(), is_split))
     ranks.agree();
   round_sum(request.keys.front().type, message.words.data(), total);
 }

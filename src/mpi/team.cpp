@@ -10,6 +10,7 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include "core/misuse.hpp"
 #include "core/random.hpp"
@@ -86,6 +87,7 @@ team::team(detail::rank_request const& request)
   auto const mix = [&](auto... parts) {
     ((signature_ = core::random_bits(signature_ + static_cast<std::uint64_t>(parts) + 1)), ...);
   };
+  for (char const letter : std::string_view(local_.name)) mix(letter);
   mix(request.input.element_size);
   for (detail::key const& key : request.keys)
     mix(key.type, key.length, key.offset, key.descending, key.low_bits_only, key.low_bits);
@@ -102,7 +104,7 @@ void team::agree(std::uint64_t also) const {
   check(MPI_Allreduce(MPI_IN_PLACE, seen.data(), 3, MPI_INT64_T, MPI_MAX, communicator_), "MPI_Allreduce");
   if (seen[0] != 0) throw_failure_of(static_cast<int>(size_ - seen[0]));
   if (seen[1] != signature >> 1U || seen[2] != ~signature >> 1U)
-    core::refuse(local_, "the ranks differ in their record type, their keys or k");
+    core::refuse(local_, "the ranks differ in their call, record size, keys or k");
 }
 
 void team::throw_failure_of(int failed_rank) const {
@@ -161,7 +163,10 @@ void channel::wait(std::vector<MPI_Request>& requests) {
 }
 
 bool is_cuda_aware() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+#if defined(MPIX_GPU_SUPPORT_CUDA)  // MPICH
+  int supported = 0;
+  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
+#elif defined(MPIX_CUDA_AWARE_SUPPORT)  // Open MPI
   return MPIX_Query_cuda_support() == 1;
 #else
   return false;

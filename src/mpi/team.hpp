@@ -36,7 +36,9 @@ class team {
       failure_ = std::current_exception();
     }
   }
-  [[nodiscard]] bool has_failed() const { return failure_ != nullptr; }
+
+  /// A hash of the call, its record size and its keys.
+  [[nodiscard]] std::uint64_t signature() const { return signature_; }
 
   /// Collective. Throws on every rank if one has failed, or if they differ in their records, their keys or
   /// `also`.

@@ -32,5 +32,7 @@ with tempfile.TemporaryDirectory() as folder:
     source = Path(folder) / ("examples.cu" if language == "cuda" else "examples.cpp")
     source.write_text("\n".join(includes + parts), encoding="utf-8")
     sys.exit(
-        subprocess.run([*command, "-std=c++17", f"-I{ROOT / 'include'}", "-c", source], cwd=folder).returncode
+        subprocess.run(
+            [*command, "-std=c++17", f"-I{ROOT / 'include'}", "-c", source], cwd=folder, check=False
+        ).returncode
     )

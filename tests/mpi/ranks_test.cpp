@@ -96,6 +96,19 @@ TEST_P(across_ranks, a_bad_argument_on_one_rank_is_an_error_on_all) {
   EXPECT_TRUE(refuses([&] { mpi::sort_by(MPI_COMM_WORLD, mine); }, "null pointer"));
   EXPECT_TRUE(refuses([&] { mpi::sort_by(MPI_COMM_NULL, values); }, "the communicator is null"));
   if (rank_count() > 1) {
+    using pair = std::pair<int, int>;
+    EXPECT_TRUE(refuses(
+        [&] {
+          static_cast<void>(
+              mpi::sum(MPI_COMM_WORLD, std::vector<pair>(1), my_rank() == 0 ? &pair::first : &pair::second));
+        },
+        "the ranks differ"));
+    EXPECT_TRUE(refuses(
+        [&] {
+          static_cast<void>(my_rank() == 0 ? mpi::argmax(MPI_COMM_WORLD, values)
+                                           : mpi::argmin(MPI_COMM_WORLD, values));
+        },
+        "the ranks differ"));
     EXPECT_TRUE(refuses([&] { mpi::sort_by(MPI_COMM_WORLD, values, low_bits(my_rank() == 0 ? 4 : 5)); },
                         "the ranks differ"));
     EXPECT_TRUE(refuses([&] { mpi::top_k(MPI_COMM_WORLD, values, span(best.data(), my_rank() % 2)); },

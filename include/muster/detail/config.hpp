@@ -1,8 +1,6 @@
 // Macros that every public header needs.
 #pragma once
 
-#include <type_traits>
-
 #define MUSTER_API __attribute__((visibility("default")))
 
 #ifdef __CUDACC__
@@ -23,10 +21,10 @@
 #define MUSTER_DIALECT host_legacy
 #endif
 
-// Given `name(policy, arguments...)`, adds `name(arguments...)`.
+// Given `name(policy, range, arguments...)`, adds `name(range, arguments...)`. Since it takes only a range,
+// it does not get in the way of `std::max` and its like.
 #define MUSTER_POLICY_IS_OPTIONAL(name)                                                                    \
-  template <class First, class... Rest,                                                                    \
-            std::enable_if_t<!std::is_same_v<std::decay_t<First>, ::muster::policy>, int> = 0>             \
+  template <class First, class... Rest, class = ::muster::detail::element_t<First>>                        \
   auto name(First&& first, Rest&&... rest) {                                                               \
     return ::muster::name(::muster::automatic, static_cast<First&&>(first), static_cast<Rest&&>(rest)...); \
   }

@@ -32,12 +32,15 @@ inline constexpr bool hides_return_type = false;
 
 template <class Record, class Function>
 struct returned_by {
+  // On the host, a device lambda is a stand-in that cannot be called as a constant.
+  using called = std::conditional_t<is_device_lambda<Function>, Function&, Function const&>;
   static_assert(
       !hides_return_type<Function>,
       "muster: give this __device__ lambda a trailing return type, or make it __host__ __device__.");
-  static_assert(std::is_invocable_v<Function&, Record const&>,
-                "muster: a key must be a member pointer, or a function that takes a const record.");
-  using type = std::remove_cv_t<std::remove_reference_t<std::invoke_result_t<Function&, Record const&>>>;
+  static_assert(
+      std::is_invocable_v<called, Record const&>,
+      "muster: a key must be a member pointer, or a function that is not mutable and takes a const record.");
+  using type = std::remove_cv_t<std::remove_reference_t<std::invoke_result_t<called, Record const&>>>;
 };
 
 template <class Record, class Value, class Function>

@@ -2,6 +2,7 @@
 // reducing each run of equal keys as a segment. The GPU decides which: the sort is always queued, and finds
 // that it has no records.
 #include "gpu/backend.hpp"
+#include "gpu/columns.hpp"
 #include "gpu/group/tally.hpp"
 #include "gpu/select/marks.cuh"
 #include "gpu/sort/move.cuh"
@@ -85,7 +86,7 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
   }
   work.briefly([&] {
     sort_on_device(work, {{unsorted, pairs, count, layout.size}},
-                   {core::as_member(query.key, {}, layout.key_offset)},
+                   {core::as_member(query.key, {pairs, count.capacity, layout.size}, layout.key_offset)},
                    {{unsorted + layout.key_offset, layout.size}});
   });
   arrays.keys = {pairs + layout.key_offset, layout.size};

@@ -294,18 +294,6 @@ void tally_as(job& work, core::group_query const& query, group_arrays const& arr
 
 }  // namespace
 
-bool can_tally(core::group_query const& query) {
-  detail::key const& key = query.key.key;
-  core::measurement const& wanted = query.wanted;
-  bool const is_integer = key.length == 1 && key.type != core::scalar::text && !key.low_bits_only &&
-                          core::encoding_of(key).float_sign == 0;
-  bool const adds = wanted.what == core::measure::count ||
-                    (wanted.what == core::measure::sum && wanted.value.key.type != core::scalar::float64);
-  std::size_t const count = query.records.count;
-  return is_integer && adds && count <= std::size_t{1} << 31U &&
-         count >= 16 * std::min(query.group_keys.count, most_tallied) && query.group_keys.count > 0;
-}
-
 void tally(job& work, core::group_query const& query, group_arrays const& arrays) {
   core::scalar const type = query.wanted.value.key.type;
   std::size_t const size = core::size_of(type);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/groups.hpp"
+#include "gpu/group/plan.hpp"
 #include "gpu/runtime/job.hpp"
 #include "gpu/segment/segments.hpp"
 
@@ -26,13 +27,6 @@ struct group_arrays {
   std::byte* output;
   group_progress* progress;
 };
-
-/// Beyond this many groups a table outgrows the L2 cache, and sorting is faster.
-inline constexpr std::size_t most_tallied = std::size_t{1} << 17U;
-
-/// Sums and counts by one integer key can be tallied. Doubles would need too large a table, and few records
-/// do not repay clearing one.
-bool can_tally(core::group_query const& query);
 
 /// Writes the outputs and `groups` if there is room for them in both the outputs and the table. Otherwise
 /// sets `to_sort`, and leaves `groups` above what there is room for.

@@ -3,10 +3,12 @@
 #include <cudaTypedefs.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <limits>
 #include <map>
 
+#include "gpu/backend.hpp"
 #include "gpu/runtime/check.hpp"
 
 namespace muster::gpu_backend {
@@ -17,6 +19,8 @@ struct registry {
   std::map<unsigned long long, context> contexts;  // by id, which CUDA never reuses
   std::map<int, cudaMemPool_t> pools;              // by device, since a pool outlives contexts
 };
+
+std::atomic<bool> any_context{false};
 
 registry& known() {
   static auto* const instance = new registry;
@@ -76,6 +80,8 @@ device_limits limits_of(int device) {
 
 }  // namespace
 
+bool has_been_used() { return any_context; }
+
 context& context::current() {
   thread_local unsigned long long last_id = 0;
   thread_local context* last = nullptr;
@@ -89,6 +95,7 @@ context& context::current() {
   if (all.pools.count(device) == 0) all.pools.emplace(device, make_pool(device));
   last = &all.contexts.try_emplace(id, device, all.pools.at(device)).first->second;
   last_id = id;
+  any_context = true;
   return *last;
 }
 

@@ -44,7 +44,7 @@ std::byte* job::stage(core::array const& array, bool reads, bool writes) {
   if (array.on_device || array.count == 0) return array.data;
   waits_ = true;
   for (staged& known : staged_) {
-    if (known.host.data != array.data) continue;
+    if (known.host.data != array.data || known.host.bytes() != array.bytes()) continue;
     known.copy_back |= writes;
     return known.device;
   }

@@ -11,7 +11,7 @@ constexpr unsigned clear_threads = 256;
 
 __global__ void __launch_bounds__(clear_threads) clear_vectors(uint4* vectors, std::size_t count) {
   await_previous_kernel();
-  std::size_t const i = std::size_t{blockIdx.x} * clear_threads + threadIdx.x;
+  std::size_t const i = grid_thread();
   if (i < count) vectors[i] = uint4{};
 }
 

@@ -47,8 +47,4 @@ void sum_segments(job& work, device_segments const& segments, core::scalar type,
 void search_segments(job& work, device_segments const& segments, core::measurement const& wanted,
                      core::column values, std::byte* output);
 
-/// Copies `size` bytes of each of `count` elements of a column to places `stride` apart.
-void copy_column(job const& work, core::column from, std::size_t size, core::live_count count, std::byte* to,
-                 std::size_t stride);
-
 }  // namespace muster::gpu_backend

@@ -6,6 +6,7 @@
 
 #include "core/formats.hpp"
 #include "gpu/backend.hpp"
+#include "gpu/columns.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {

@@ -32,10 +32,8 @@ struct permutation {
     return group * group_size + __umulhi(scramble(static_cast<std::uint32_t>(group) + seed), group_size);
   }
   [[nodiscard]] __device__ Word* record(std::size_t index) const { return records + index * words; }
-  [[nodiscard]] __device__ std::size_t first_team() const {
-    return (std::size_t{blockIdx.x} * threads + threadIdx.x) / team;
-  }
-  [[nodiscard]] __device__ std::size_t teams() const { return std::size_t{gridDim.x} * threads / team; }
+  [[nodiscard]] __device__ std::size_t first_team() const { return grid_thread() / team; }
+  [[nodiscard]] __device__ std::size_t teams() const { return grid_threads() / team; }
 
   struct part {
     Word words[lane_words];
@@ -76,7 +74,7 @@ __global__ void __launch_bounds__(threads) save_cuts(permutation<Word, Index> co
 /// ends one chain takes the block's next within the same loop, so that all stay busy and in step however the
 /// lengths fall.
 template <class Word, class Index>
-__global__ void __launch_bounds__(threads, 6) follow_chains(permutation<Word, Index> const task) {
+__global__ void __maxnreg__(40) follow_chains(permutation<Word, Index> const task) {
   __shared__ unsigned turns;
   unsigned const teams = threads / task.team;
   if (threadIdx.x == 0) turns = teams;
@@ -109,8 +107,7 @@ __global__ void __launch_bounds__(threads) rotate_uncut(permutation<Word, Index>
   await_previous_kernel();
   std::size_t const count = task.count.get();
   unsigned const lane = threadIdx.x % warp_size;
-  for (std::size_t base = std::size_t{blockIdx.x} * threads + threadIdx.x - lane; base < count;
-       base += std::size_t{gridDim.x} * threads) {
+  for (std::size_t base = grid_thread() - lane; base < count; base += grid_threads()) {
     std::size_t const mine = base + lane;
     bool leads = mine < count && (task.moved[base / 32] >> lane & 1U) == 0 && task.order[mine] > mine;
     if (leads) {
@@ -161,7 +158,7 @@ void permute_in_cycles(job const& work, record_move const& records, Index const*
                                              team,
                                              static_cast<std::uint32_t>(core::fresh_host_seed())};
     std::size_t const chain_blocks = core::divide_up(core::divide_up(count, group_size) * team, threads);
-    std::size_t const resident = std::size_t{6} * work.device().multiprocessors;
+    std::size_t const resident = std::size_t{6} * work.device().multiprocessors;  // at 40 registers
     launch(work, save_cuts<word_type, Index>, {sweeping_blocks(work, chain_blocks), threads}, task);
     launch(work, follow_chains<word_type, Index>, {std::min(chain_blocks, resident), threads}, task);
     launch(work, rotate_uncut<word_type, Index>,

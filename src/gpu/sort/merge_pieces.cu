@@ -3,7 +3,7 @@
 // searches are served from the cache.
 #include <algorithm>
 
-#include "core/segments.hpp"
+#include "core/search.hpp"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/sort/move.cuh"
 #include "gpu/sort/task.hpp"

@@ -22,7 +22,7 @@ template <class Index>
 __global__ void __launch_bounds__(threads)
     check_order(Index const* order, std::size_t count, unsigned* named, std::uint64_t* to_move) {
   await_previous_kernel();
-  std::size_t const i = std::size_t{blockIdx.x} * threads + threadIdx.x;
+  std::size_t const i = grid_thread();
   if (i >= count) return;
   Index const index = order[i];
   unsigned const bit = 1U << (index % 32);
