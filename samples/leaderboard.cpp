@@ -13,10 +13,10 @@ struct game {
 };
 
 int main() {
-  std::vector<game> games;
-  for (std::uint32_t i = 0; i < 1'000'000; ++i) {
-    games.push_back({i, static_cast<std::uint16_t>(i % 3), static_cast<std::uint16_t>(60 + i % 541),
-                     static_cast<std::int32_t>(i * 37 % 1000)});
+  std::vector<game> games(1'000'000);
+  for (std::uint32_t i = 0; i < games.size(); ++i) {
+    games[i] = {i, static_cast<std::uint16_t>(i % 3), static_cast<std::uint16_t>(60 + i % 541),
+                static_cast<std::int32_t>(i * 37 % 1000)};
   }
 
   // The highest score wins, then the shortest time, then whoever played first.

@@ -7,7 +7,7 @@ add_library(muster ${muster_linkage}
   extremes.cpp
   for_components.cpp
   front_door.cpp
-  oversized.cpp
+  host_sort.cpp
   permute.cpp
   scratch.cpp
   segmented.cpp

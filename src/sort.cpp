@@ -1,11 +1,8 @@
 #include <muster/sort.hpp>
 
-#include <muster/errors.hpp>
-
 #include "cpu/backend.hpp"
 #include "front_door.hpp"
-#include "gpu/backend.hpp"
-#include "oversized.hpp"
+#include "host_sort.hpp"
 
 namespace muster::detail {
 namespace {
@@ -17,16 +14,6 @@ backend prepare(front_door& door, core::array const& records, span<key const> ke
   if (records.count == 0 || chosen == backend::none) return backend::none;
   for (core::bound_key& key : bound) door.evaluate_on_host(key);
   return chosen;
-}
-
-/// A sort that finds no room has changed nothing, so it can be tried again in pieces.
-template <class Whole, class InPieces>
-void whole_or_in_pieces(Whole whole, InPieces in_pieces) {
-  try {
-    whole();
-  } catch (out_of_memory const&) {
-    if (!in_pieces()) throw;
-  }
 }
 
 }  // namespace
@@ -42,11 +29,9 @@ void sort(call const& call, range const& input, range const& output, span<key co
   core::key_list bound;
   backend const chosen = prepare(door, records, keys, bound);
   if (chosen == backend::none) return;
-  auto const on_gpu = [&] {
-    whole_or_in_pieces([&] { gpu_backend::sort(door.call(), records, sorted, bound); },
-                       [&] { return sort_oversized(door.call(), records, sorted, bound); });
-  };
-  door.run(chosen, on_gpu, [&] { cpu_backend::sort(records, sorted, bound); });
+  door.run(
+      chosen, [&] { sort_through_gpu(door.call(), records, sorted, bound); },
+      [&] { cpu_backend::sort(records, sorted, bound); });
 }
 
 void argsort(call const& call, range const& input, range const& order, std::size_t largest_index,
@@ -59,11 +44,9 @@ void argsort(call const& call, range const& input, range const& order, std::size
   core::key_list bound;
   backend const chosen = prepare(door, records, keys, bound);
   if (chosen == backend::none) return;
-  auto const on_gpu = [&] {
-    whole_or_in_pieces([&] { gpu_backend::argsort(door.call(), indices, bound); },
-                       [&] { return argsort_oversized(door.call(), indices, bound); });
-  };
-  door.run(chosen, on_gpu, [&] { cpu_backend::argsort(indices, bound); });
+  door.run(
+      chosen, [&] { argsort_through_gpu(door.call(), indices, bound); },
+      [&] { cpu_backend::argsort(indices, bound); });
 }
 
 }  // namespace muster::detail

@@ -96,6 +96,11 @@ TEST_P(extremes, nothing_has_none) {
   EXPECT_EQ(bits_of(written.value), 0);
 }
 
+TEST_P(extremes, no_string_is_read_where_there_is_none) {
+  span<std::array<char, 20> const> const nothing;
+  EXPECT_FALSE(max(GetParam() == way::on_cpu ? cpu : gpu, nothing).has_value());
+}
+
 TEST_P(extremes, of_every_integer_type) {
   check_types<std::int8_t, std::uint8_t, std::int16_t, std::uint32_t, std::int32_t, std::int64_t,
               std::uint64_t>();

@@ -185,6 +185,11 @@ TEST_F(gpu_host_data, ranges_may_start_at_one_address) {
   EXPECT_EQ(total[0], 9998);
 }
 
+TEST_F(gpu_host_data, wide_records_send_only_their_keys) {
+  workspace little(std::size_t{4} << 20U);
+  expect_sorts<record<float, 1000, 12>>(gpu.with(little), pattern::edge_values, 70'001);
+}
+
 TEST_F(gpu_host_data, what_does_not_fit_is_sorted_in_pieces) {
   constexpr std::size_t count = 300'007;
   workspace quarter(count * 32 / 4);

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -193,6 +194,16 @@ TEST_P(sorting, notices_one_pair_out_of_order) {
     EXPECT_TRUE(same_bytes(in_place.to_vector(), in_order(records, keys)));
     EXPECT_TRUE(same_bytes(copied.to_vector(), in_order(records, keys)));
   }
+}
+
+TEST_P(sorting, leaves_millions_of_wide_records_in_order_as_they_are) {
+  using wide = record<std::uint32_t, 48, 8>;
+  std::vector<std::uint32_t> keys(3'400'000);
+  std::iota(keys.begin(), keys.end(), 0);
+  auto const records = records_with<wide>(keys);
+  auto const data = place(records);
+  run([&](policy const& how) { sort_by(how, data, &wide::key); });
+  EXPECT_TRUE(same_bytes(data.to_vector(), records));
 }
 
 TEST_P(sorting, takes_pairs) {

@@ -116,9 +116,9 @@ TEST_P(selecting, by_several_keys) {
   for (std::uint32_t const count : {300, 80'000}) {
     auto const scores = make_values<std::int64_t>(pattern::few_values, count);
     auto const seconds = make_values<std::int64_t>(pattern::ordinary, count);
-    std::vector<player> players;
+    std::vector<player> players(count);
     for (std::uint32_t i = 0; i < count; ++i)
-      players.push_back({scores[i], seconds[i], static_cast<std::int32_t>(i % 7), i});
+      players[i] = {scores[i], seconds[i], static_cast<std::int32_t>(i % 7), i};
     auto const input = place(players);
     auto const best = place(std::vector<player>(20));
     auto const worst = place(std::vector<player>(20));

@@ -88,7 +88,8 @@ struct text_ranking {
   [[nodiscard]] MUSTER_PORTABLE code starting_rank(std::size_t index) const { return rank(read(index)); }
 
   [[nodiscard]] MUSTER_PORTABLE bool outranks_on_tie(std::size_t index, std::size_t other) const {
-    for (std::size_t offset = 8; offset < length; offset += 8) {
+    // An empty input ties its missing first element with itself.
+    for (std::size_t offset = 8; offset < length && index != other; offset += 8) {
       code const mine = read(index, offset);
       code const theirs = read(other, offset);
       if (mine != theirs || mine == 0) return rank(mine) > rank(theirs);

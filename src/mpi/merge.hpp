@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/data.hpp"
@@ -20,12 +21,21 @@ class run_merger {
              std::byte* to);
 
  private:
-  /// A run's next code above its number, so that earlier runs win ties. A run that has ended is all ones.
-  __extension__ using entrant = unsigned __int128;
+  /// A run's next code and its number, so that earlier runs win ties.
+  using entrant = std::pair<std::uint64_t, std::uint64_t>;
+  static constexpr entrant ended{~std::uint64_t{0}, ~std::uint64_t{0}};
+
+  /// Codes are read a few at a time, which keeps that out of the tournament's way.
+  struct cursor {
+    static constexpr std::size_t batch = 16;
+    std::size_t next;
+    std::size_t end;
+    std::uint64_t codes[batch];  // by position, modulo their number
+  };
 
   std::size_t leaves_;
   std::vector<entrant> losers_;  // of a tournament, in breadth-first order from 1, and then its leaves
-  std::vector<std::uint64_t> next_;
+  std::vector<cursor> cursors_;
 };
 
 }  // namespace muster::mpi_backend

@@ -113,7 +113,8 @@ void add_keys(core::bound_key const& key, std::size_t begin, std::size_t end, to
       for (std::size_t i = 0; i < values.count; i += unrounded_batch) {
         batch<bits> const part{values.bytes + i * sizeof(bits), std::min(unrounded_batch, values.count - i)};
         if (add_unrounded<Format>(part, total)) continue;
-        if (!bins && (spread_out += part.count) >= fewest_for_bins) bins.emplace();
+        spread_out += part.count;
+        if (!bins && spread_out >= fewest_for_bins) bins.emplace();
         bins ? bins->add(part) : add_batch<Format>(part, total);
       }
     });

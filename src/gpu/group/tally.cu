@@ -126,7 +126,11 @@ class cell_cache {
   __device__ __forceinline__ bool add(Code code, unsigned row, std::int64_t amount) {
     Code const name = code ^ salt_;
     unsigned place = home_of(name, 0) + 2 * row;
-    if (name == 0 || !(claims(place, name) || claims(place = home_of(name, 1) + 2 * row, name))) return false;
+    if (name == 0) return false;
+    if (!claims(place, name)) {
+      place = home_of(name, 1) + 2 * row;
+      if (!claims(place, name)) return false;
+    }
     auto const low = static_cast<unsigned>(amount);
     unsigned const high =
         static_cast<unsigned>(amount >> 32) + (atomicAdd(&lows_[place], low) + low < low ? 1 : 0);

@@ -146,7 +146,7 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
 
   auto const* const from = reinterpret_cast<word const*>(pass.records.from) + first * shape::words;
   if (count == shape::records && core::common_alignment(from, 0) == sizeof(uint4)) {
-    constexpr unsigned vectors = sizeof held / (sizeof(uint4));
+    constexpr unsigned vectors = sizeof held / 16;
     block_move<threads, (vectors + threads - 1) / threads>(
         vectors, [&](unsigned i) { return __ldcs(reinterpret_cast<uint4 const*>(from) + i); },
         [&](unsigned i, uint4 value) { reinterpret_cast<uint4*>(held)[i] = value; });

@@ -129,7 +129,8 @@ __global__ void __launch_bounds__(threads, 2)
   auto* const addresses = reinterpret_cast<unsigned*>(memory);
   block_sorter<Code> sorter(storage, memory + last.capacity * sizeof *addresses, last.capacity);
   await_previous_kernel();
-  if (last.groups != nullptr ? blockIdx.x >= *last.group_count : last.is_idle(blockIdx.x, last.bucket_size))
+  if (last.is_idle(blockIdx.x, last.bucket_size) ||
+      (last.groups != nullptr && blockIdx.x >= *last.group_count))
     return;
 
   bucket_window<Code> const window(data, last, addresses, 0);

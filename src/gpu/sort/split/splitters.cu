@@ -135,8 +135,8 @@ __global__ void __launch_bounds__(threads, 2)
   extern __shared__ __align__(16) std::byte memory[];
   __shared__ typename block_sorter<Code>::storage storage;
   await_previous_kernel();
-  if (step.groups != nullptr && blockIdx.x == 0 && threadIdx.x == 0) *step.group_count = 0;
   if (step.is_unused(blockIdx.x)) return;
+  if (step.groups != nullptr && blockIdx.x == 0 && threadIdx.x == 0) *step.group_count = 0;
   auto const* const drawn = static_cast<Code const*>(step.sample_codes);
   segment const mine = drawn != nullptr ? step.segments[blockIdx.x] : survey<2>(step);
   assign(step, mine);
