@@ -291,7 +291,7 @@ def overview_chart(run):
         text(
             16,
             42,
-            "The dot is the geometric mean, and the line runs from the worst case to the best.",
+            "The dot and the figure are the geometric mean, and the line runs from the worst case to the best.",
             'fill="#666666"',
         ),
     ]
