@@ -20,13 +20,14 @@ add_library(muster ${muster_linkage}
   cpu/keys.cpp
   cpu/permute.cpp
   cpu/reduce/extremes.cpp
+  cpu/reduce/segment_sums.cpp
   cpu/reduce/sum.cpp
-  cpu/reduce/vectors.cpp
   cpu/segments.cpp
   cpu/select.cpp
   cpu/sort/bucket.cpp
   cpu/sort/items.cpp
-  cpu/sort/sort.cpp)
+  cpu/sort/sort.cpp
+  cpu/vectors.cpp)
 add_library(muster::muster ALIAS muster)
 
 if(MUSTER_CUDA)
@@ -80,6 +81,8 @@ endif()
 
 target_compile_features(muster PUBLIC cxx_std_17)
 target_compile_options(muster PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda>)
+# An application that builds muster with its own flags must not have the exact sums rearranged.
+target_compile_options(muster PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)
 target_include_directories(muster
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(muster PRIVATE OpenMP::OpenMP_CXX)

@@ -39,13 +39,13 @@ add_executable(muster_tests
   segmented_sort_test.cpp
   segmented_test.cpp
   several_keys_test.cpp
+  short_segments_test.cpp
   sort_test.cpp
   strategy_test.cpp
   sum_test.cpp
   top_k_test.cpp)
 target_include_directories(muster_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(muster_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
-
 
 if(MUSTER_CUDA)
   target_compile_definitions(muster_test_support PUBLIC MUSTER_WITH_CUDA)

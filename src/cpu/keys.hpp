@@ -33,8 +33,11 @@ struct batch {
   std::byte const* bytes;
   std::size_t count;
 
-  [[nodiscard]] Bits operator[](std::size_t i) const {
-    return core::load_unaligned<Bits>(bytes + i * sizeof(Bits));
+  [[nodiscard]] std::byte const* at(std::size_t i) const { return bytes + i * sizeof(Bits); }
+  [[nodiscard]] Bits operator[](std::size_t i) const { return core::load_unaligned<Bits>(at(i)); }
+  /// Up to `length` of them, from the one at `first`.
+  [[nodiscard]] batch part(std::size_t first, std::size_t length) const {
+    return {at(first), std::min(length, count - first)};
   }
 };
 
@@ -57,6 +60,13 @@ void for_each_batch(core::bound_key const& key, std::size_t begin, std::size_t e
     }
     visit(part, first);
   }
+}
+
+/// Calls `visit(batch)` once, for a stretch that fits in one.
+template <class Bits, class Visit>
+void with_batch(core::bound_key const& key, std::size_t begin, std::size_t end, Visit visit) {
+  if (begin == end) return visit(batch<Bits>{nullptr, 0});
+  for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t /*first*/) { visit(keys); });
 }
 
 inline constexpr std::size_t code_batch = 16;

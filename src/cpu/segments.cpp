@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "core/search.hpp"
 #include "cpu/backend.hpp"
@@ -33,6 +34,21 @@ segment_schedule::segment_schedule(core::segment_table const& table, std::size_t
     is_sound_ &= sound;
     longest_short_ = std::max(longest_short_, longest);
   });
+}
+
+void segment_schedule::fill(segment_bundle& bundle, std::size_t first, std::size_t last) const {
+  core::segment_table const table = table_;
+  std::size_t const begin = table[first];
+  std::size_t const most = std::min(last - first, segment_bundle::most);
+  std::size_t count = 0;
+  bundle.cuts[0] = 0;
+  for (std::size_t cut = 0; count < most; bundle.cuts[++count] = static_cast<std::uint16_t>(cut)) {
+    std::size_t const previous = std::exchange(cut, table[first + count + 1] - begin);
+    if (cut > std::min(previous + segment_bundle::longest_segment, segment_bundle::most)) break;
+  }
+  bundle.first_segment = first;
+  bundle.begin = begin;
+  bundle.count = count;
 }
 
 std::size_t segment_schedule::first_of(std::size_t task, std::size_t tasks) const {

@@ -1,13 +1,37 @@
 // Sharing out segments among threads.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "core/parallel.hpp"
 #include "core/segments.hpp"
 
 namespace muster::cpu_backend {
+
+/// Tiny segments that follow one another. Setting out on one would cost more than its work, so their keys are
+/// read and encoded together.
+struct segment_bundle {
+  static constexpr std::size_t longest_segment = 64;
+  static constexpr std::size_t most = 512;  // elements, and segments
+
+  std::size_t first_segment = 0;
+  std::size_t begin = 0;
+  std::size_t count = 0;
+  std::array<std::uint16_t, most + 1> cuts;  // from `begin`, one more than `count`
+
+  [[nodiscard]] std::size_t elements() const { return cuts[count]; }
+
+  /// Calls `visit(segment, from, to)`, with positions that count from `begin`.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t s = 0; s < count; ++s)
+      visit(first_segment + s, std::size_t{cuts[s]}, std::size_t{cuts[s + 1]});
+  }
+};
 
 /// Sorts segments into the short, each of which one thread takes, and the long, each of which takes all
 /// threads.
@@ -22,17 +46,21 @@ class segment_schedule {
   [[nodiscard]] std::size_t longest_short() const { return longest_short_; }
   [[nodiscard]] std::vector<std::size_t> const& long_segments() const { return long_segments_; }
 
-  /// Calls `work(thread, segment, begin, end)`.
-  template <class Work>
-  void for_each_short(Work const& work) const {
+  /// Calls `together(thread, bundle)` for the tiny ones, and `alone(thread, segment, begin, end)` for the
+  /// rest.
+  template <class Together, class Alone>
+  void for_each_short(Together const& together, Alone const& alone) const {
     std::size_t const tasks = threads_ > 1 ? 8 * threads_ : 1;
     core::run_tasks(threads_, tasks, [&](std::size_t thread, std::size_t task) {
-      core::segment_table const table = table_;
+      segment_bundle bundle;
       for (std::size_t segment = first_of(task, tasks), last = first_of(task + 1, tasks); segment < last;
-           ++segment) {
-        std::size_t const begin = table[segment];
-        std::size_t const end = table[segment + 1];
-        if (end - begin <= longest_short_) work(thread, segment, begin, end);
+           segment += std::max<std::size_t>(bundle.count, 1)) {
+        fill(bundle, segment, last);
+        if (bundle.count > 0) {
+          together(thread, bundle);
+        } else if (std::size_t const end = table_[segment + 1]; end - bundle.begin <= longest_short_) {
+          alone(thread, segment, bundle.begin, end);
+        }
       }
     });
   }
@@ -40,6 +68,8 @@ class segment_schedule {
  private:
   static constexpr std::size_t no_limit = ~std::size_t{0};
 
+  /// Takes as many of the segments `[first, last)` as can be bundled, which may be none.
+  void fill(segment_bundle& bundle, std::size_t first, std::size_t last) const;
   [[nodiscard]] std::size_t first_of(std::size_t task, std::size_t tasks) const;
 
   core::segment_table table_;

@@ -9,15 +9,15 @@
 #include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
-#include "cpu/reduce/vectors.hpp"
 #include "cpu/sort/order.hpp"
+#include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
 namespace {
 
 class shortlist {
  public:
-  explicit shortlist(std::size_t k) : k_(k), room_(2 * k + 8), entries_(room_ + code_batch) {}
+  explicit shortlist(std::size_t k) : k_(k), room_(2 * k + 8), entries_(room_) {}
 
   /// Starts anew with the best of `[begin, end)`. `scalar` is the key if it is one scalar, and otherwise
   /// null.
@@ -25,7 +25,9 @@ class shortlist {
     count_ = 0;
     is_open_ = true;
     if (scalar == nullptr) {
-      offer(word, begin, end);
+      for_each_code(
+          word, begin, end, in_column,
+          [&](auto const& codes, std::size_t first, std::size_t length) { offer(codes, first, length); });
     } else {
       core::with_bits(scalar->key.type, [&](auto bits) { skim<decltype(bits)>(word, *scalar, begin, end); });
     }
@@ -48,27 +50,31 @@ class shortlist {
   template <class Bits>
   void skim(core::key_word const& word, core::bound_key const& key, std::size_t begin, std::size_t end) {
     constexpr std::size_t stretch = 128 / sizeof(Bits) * 2;
+    core::encoding<Bits> const encode = core::encoding_of(key.key).as<Bits>();
     auto const rank = core::scalar_ranking<Bits>::by_sort_order(key.key).rank;
     for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t first) {
       for (std::size_t i = 0; i < keys.count; i += stretch) {
-        batch<Bits> const part{keys.bytes + i * sizeof(Bits), std::min(stretch, keys.count - i)};
-        if (is_open_ || core::low_mask(word.bits) - highest_rank(part, rank) < bar_)
-          offer(word, first + i, first + i + part.count);
+        batch<Bits> const part = keys.part(i, stretch);
+        if (!is_open_ && core::low_mask(word.bits) - highest_rank(part, rank) >= bar_) continue;
+        Bits codes[stretch];
+        encode_all(part, encode, codes);
+        offer(codes, first + i, part.count);
       }
     });
   }
 
-  void offer(core::key_word const& word, std::size_t begin, std::size_t end) {
-    for_each_code(word, begin, end, in_column, [&](auto const& codes, std::size_t first, std::size_t length) {
-      if (!is_open_ && *std::min_element(std::begin(codes), std::end(codes)) >= bar_) return;
-      for (std::size_t i = 0; i < length; ++i) {
-        if (is_open_ || codes[i] < bar_) entries_[count_++] = {codes[i], first + i};
-      }
-      if (count_ < room_) return;
+  template <class Code>
+  void offer(Code const* codes, std::size_t first, std::size_t length) {
+    for (std::size_t i = 0; i < length; ++i) {
+      if (!is_open_)
+        i = std::find_if(codes + i, codes + length, [bar = bar_](Code code) { return code < bar; }) - codes;
+      if (i == length) return;
+      entries_[count_++] = {codes[i], first + i};
+      if (count_ < room_) continue;
       cut();
       bar_ = entries_[k_ - 1].first;
       is_open_ = false;
-    });
+    }
   }
 
   void cut() {

@@ -1,5 +1,6 @@
 #include "core/extremes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <mutex>
@@ -7,7 +8,7 @@
 
 #include "cpu/backend.hpp"
 #include "cpu/reduce/reduce.hpp"
-#include "cpu/reduce/vectors.hpp"
+#include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
 namespace {
@@ -24,36 +25,48 @@ class scalar_search {
 
   /// Vector instructions find each batch's highest rank. Only the winning batch is searched for its place.
   [[nodiscard]] candidate in(std::size_t begin, std::size_t end) const {
-    if (end - begin < fewest_for_vectors && !key_.is_function()) return one_by_one(begin, end);
-    candidate best{0, begin < end ? begin : no_index};
+    if (begin == end) return nobody;
+    candidate best{0, begin};
+    bool is_placed = false;
+    auto const place_in = [&](batch<Bits> keys) {
+      best.index += place_of(static_cast<Bits>(best.rank), keys);
+    };
     for_each_batch<Bits>(key_, begin, end, [&](batch<Bits> keys, std::size_t first) {
       if (Bits const rank = highest_rank(keys, ranking_.rank); rank > best.rank) best = {rank, first};
+      is_placed = best.index == first && first + keys.count == end;  // the last batch is still at hand
+      if (is_placed) place_in(keys);
     });
-    if (begin == end) return best;
-    for_each_batch<Bits>(
-        key_, best.index, std::min(best.index + batch<Bits>::most, end),
-        [&](batch<Bits> keys, std::size_t first) {
-          std::size_t i = 0;
-          while (i + 2 * fewest_for_vectors < keys.count &&
-                 highest_rank(batch<Bits>{keys.bytes + i * sizeof(Bits), 2 * fewest_for_vectors},
-                              ranking_.rank) != best.rank)
-            i += 2 * fewest_for_vectors;
-          while (i + 1 < keys.count && ranking_.rank(keys[i]) != best.rank) ++i;
-          best.index = first + i;
-        });
+    if (!is_placed) with_batch<Bits>(key_, best.index, best.index + batch<Bits>::most, place_in);
     return best;
   }
 
+  /// Calls `found(segment, index)` for each of its segments.
+  template <class Found>
+  void in(segment_bundle const& bundle, Found found) const {
+    std::array<Bits, segment_bundle::most> ranks;
+    with_batch<Bits>(key_, bundle.begin, bundle.begin + bundle.elements(),
+                     [&](batch<Bits> keys) { encode_all(keys, ranking_.rank, ranks.data()); });
+    bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
+      std::size_t place = from;
+      Bits highest = 0;
+      for (std::size_t i = from; i < to; ++i) {
+        place = std::max(place, i * (ranks[i] > highest));  // a branch here would often be mispredicted
+        highest = std::max(highest, ranks[i]);
+      }
+      found(segment, from < to ? bundle.begin + place : no_index);
+    });
+  }
+
  private:
-  [[nodiscard]] candidate one_by_one(std::size_t begin, std::size_t end) const {
-    candidate best{0, begin < end ? begin : no_index};
-    core::column const values = member_column(key_);
-    for (std::size_t i = begin; i < end; ++i) {
-      std::uint64_t const rank = ranking_.rank(core::load_unaligned<Bits>(values.at(i)));
-      best.index = rank > best.rank ? i : best.index;
-      best.rank = std::max(rank, best.rank);
+  [[nodiscard]] std::size_t place_of(Bits rank, batch<Bits> keys) const {
+    constexpr std::size_t stretch = 64;
+    std::array<Bits, stretch> ranks;
+    for (std::size_t i = 0;; i += stretch) {
+      batch<Bits> const part = keys.part(i, stretch);
+      if (i + stretch < keys.count && highest_rank(part, ranking_.rank) != rank) continue;
+      encode_all(part, ranking_.rank, ranks.data());
+      return i + (std::find(ranks.begin(), ranks.begin() + part.count - 1, rank) - ranks.begin());
     }
-    return best;
   }
 
   core::bound_key const& key_;
@@ -71,6 +84,13 @@ class text_search {
     for (std::size_t i = begin; i < end; ++i)
       best = core::winner_of_any(ranking_, best, candidate{ranking_.starting_rank(i), i});
     return best;
+  }
+
+  template <class Found>
+  void in(segment_bundle const& bundle, Found found) const {
+    bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
+      found(segment, in(bundle.begin + from, bundle.begin + to).index);
+    });
   }
 
  private:
@@ -134,8 +154,11 @@ void search_segments(core::segment_table const& table, core::measurement const& 
     evaluate_into(wanted.value, index, index + 1, wanted.output.data + segment * wanted.output.element_size);
   };
   with_search(wanted.value, wanted.seeks_minimum(), [&](auto const& search) {
-    schedule.for_each_short([&](std::size_t /*thread*/, std::size_t segment, std::size_t begin,
-                                std::size_t end) { write(segment, search.in(begin, end).index); });
+    schedule.for_each_short(
+        [&](std::size_t /*thread*/, segment_bundle const& bundle) { search.in(bundle, write); },
+        [&](std::size_t /*thread*/, std::size_t segment, std::size_t begin, std::size_t end) {
+          write(segment, search.in(begin, end).index);
+        });
   });
   for (std::size_t const segment : schedule.long_segments()) {
     candidate best = nobody;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/fixed_point.hpp"
 #include "core/measures.hpp"
 #include "core/parallel.hpp"
 #include "cpu/segments.hpp"
@@ -26,6 +27,10 @@ void for_each_chunk(core::bound_key const& key, std::size_t jobs, std::size_t be
     }
   });
 }
+
+/// Adds `[begin, end)` of each key to its own sum, on all threads.
+void add_in_parallel(core::bound_key const* keys, std::size_t key_count, std::size_t begin, std::size_t end,
+                     core::any_sum* sums);
 
 /// False if an integer sum does not fit.
 bool sum_segments(core::segment_table const& table, core::bound_key const& key, std::byte* output,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cpu/move.hpp"
+#include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
 namespace {
@@ -31,6 +32,33 @@ void settle(std::uint64_t* numbers, std::size_t count) {
     second = std::max(second, lower);
   }
   numbers[count - 1] = highest;
+}
+
+/// Sorts the tiny segments of a bundle. An item's place is the number of lower ones, and of equal ones before
+/// it.
+void sort_by_counting(item_layout const& layout, std::byte const* from, std::byte* to,
+                      std::uint16_t const* cuts, std::size_t segments) {
+  std::uint64_t codes[segment_bundle::most + code_batch];
+  layout.for_each_code_in(from, cuts[segments],
+                          [&](auto const& batch, std::size_t first, std::size_t /*length*/) {
+                            std::copy_n(batch, code_batch, codes + first);
+                          });
+  // Counting looks past a segment's end.
+  std::fill_n(codes + core::round_up(cuts[segments], code_batch), code_batch, 0);
+  std::uint8_t equals[segment_bundle::most];
+  std::fill_n(equals, cuts[segments], 0);
+  with_copier(layout.size, [&, size = layout.size](auto copy) {
+    for (std::size_t s = 0; s < segments; ++s) {
+      std::size_t const begin = cuts[s];
+      std::size_t const count = cuts[s + 1] - begin;
+      std::uint64_t lower[segment_bundle::longest_segment];
+      count_lower(codes + begin, count, lower);
+      for (std::size_t i = 0; i < count; ++i) {
+        std::size_t const place = begin + lower[i];
+        copy(to + (place + equals[place]++) * size, from + (begin + i) * size);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -81,32 +109,20 @@ void bucket_sorter::sort_numbers(std::uint64_t* numbers, std::size_t count) cons
   settle(numbers, count);
 }
 
-/// Each item's place is the number of those before it that are not higher, and of those after it that are
-/// lower.
-void bucket_sorter::sort_by_counting(std::byte const* from, std::byte* to, std::size_t count) const {
-  layout_.for_each_code_in(from, count,
-                           [&](auto const& codes, std::size_t /*first*/, std::size_t /*length*/) {
-                             with_copier(layout_.size, [&, size = layout_.size](auto copy) {
-                               std::size_t places[code_batch] = {};
-                               for (std::size_t i = 0; i < count; ++i) {
-                                 std::size_t place = i;
-                                 for (std::size_t j = 0; j < i; ++j) {
-                                   std::size_t const overtakes = codes[i] < codes[j] ? 1 : 0;
-                                   places[j] += overtakes;
-                                   place -= overtakes;
-                                 }
-                                 places[i] = place;
-                               }
-                               for (std::size_t i = 0; i < count; ++i)
-                                 copy(to + places[i] * size, from + i * size);
-                             });
-                           });
+void bucket_sorter::sort(segment_bundle const& bundle, std::byte* items) const {
+  if (bundle.elements() == 0) return;
+  std::byte* const first = items + bundle.begin * layout_.size;
+  std::memcpy(buffer(), first, bundle.elements() * layout_.size);
+  sort_by_counting(layout_, buffer(), first, bundle.cuts.data(), bundle.count);
 }
 
 void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count) const {
   if (count == 0) return;
   if (from == to) from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * layout_.size));
-  if (count <= code_batch) return sort_by_counting(from, to, count);
+  if (count <= segment_bundle::longest_segment) {
+    std::uint16_t const cuts[] = {0, static_cast<std::uint16_t>(count)};
+    return sort_by_counting(layout_, from, to, cuts, 1);
+  }
   std::uint64_t* const codes = codes_;
   std::uint64_t* const numbers = numbers_;
   std::uint64_t lowest = ~std::uint64_t{0};

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/host_buffer.hpp"
+#include "cpu/segments.hpp"
 #include "cpu/sort/items.hpp"
 
 namespace muster::cpu_backend {
@@ -22,6 +23,8 @@ class bucket_sorter {
 
   /// `from` may be `to` or the buffer.
   void sort(std::byte const* from, std::byte* to, std::size_t count) const;
+  /// Sorts each of its segments of `items` in place.
+  void sort(segment_bundle const& bundle, std::byte* items) const;
 
  private:
   struct stretch {
@@ -29,7 +32,6 @@ class bucket_sorter {
     std::uint32_t count;
   };
 
-  void sort_by_counting(std::byte const* from, std::byte* to, std::size_t count) const;
   void sort_numbers(std::uint64_t* numbers, std::size_t count) const;
   stretch* deal(std::uint64_t* numbers, stretch whole, stretch* pending) const;
 

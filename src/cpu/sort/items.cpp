@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-
 #include <cstdint>
 #include <cstring>
 #include <numeric>
@@ -199,7 +198,9 @@ void sort_items(item_layout const& layout, std::byte const* from, std::byte* to,
 bool sort_item_segments(item_layout const& layout, std::byte* items, core::segment_table const& table) {
   segment_schedule const schedule(table, 8 * most_unsplit * layout.cached_count());
   if (!schedule.is_sound()) return false;
-  bucket_sorters const sorters(layout, schedule.longest_short(), schedule.threads());
+  bucket_sorters const sorters(
+      layout, std::max(schedule.longest_short(), std::min(segment_bundle::most, table.limit)),
+      schedule.threads());
 
   // Each long segment allocates, so they are sorted aside until the last has succeeded.
   auto const for_each_long = [&](auto visit) {
@@ -220,9 +221,9 @@ bool sort_item_segments(item_layout const& layout, std::byte* items, core::segme
   });
 
   schedule.for_each_short(
+      [&](std::size_t thread, segment_bundle const& bundle) { sorters[thread].sort(bundle, items); },
       [&](std::size_t thread, std::size_t /*segment*/, std::size_t begin, std::size_t end) {
-        if (end - begin > 1)
-          sorters[thread].sort(items + begin * layout.size, items + begin * layout.size, end - begin);
+        sorters[thread].sort(items + begin * layout.size, items + begin * layout.size, end - begin);
       });
   return true;
 }

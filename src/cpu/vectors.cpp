@@ -1,0 +1,173 @@
+#include "cpu/vectors.hpp"
+
+#include <algorithm>
+
+#ifdef __x86_64__
+#define MUSTER_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#else
+#define MUSTER_VECTORISED
+#endif
+
+namespace muster::cpu_backend {
+namespace {
+
+/// The hardware fetches ahead only within a page, and only while a loop keeps asking.
+[[gnu::always_inline]] inline void fetch_ahead(std::byte const* now, std::size_t bytes) {
+  for (std::size_t line = 0; line < bytes; line += 64) __builtin_prefetch(now + line + 6144, 0, 2);
+}
+
+template <class Bits>
+[[gnu::always_inline]] inline Bits highest_of(batch<Bits> keys, core::encoding<Bits> rank) {
+  constexpr std::size_t lanes = 128 / sizeof(Bits);
+  Bits by_lane[lanes] = {};
+  std::size_t i = 0;
+  for (; i + lanes <= keys.count; i += lanes) {
+    fetch_ahead(keys.bytes + i * sizeof(Bits), sizeof by_lane);
+#pragma omp simd
+    for (std::size_t lane = 0; lane < lanes; ++lane)
+      by_lane[lane] = std::max(by_lane[lane], rank(keys[i + lane]));
+  }
+  Bits highest = 0;
+#pragma omp simd reduction(max : highest)
+  for (std::size_t lane = 0; lane < lanes; ++lane) highest = std::max(highest, by_lane[lane]);
+  for (; i < keys.count; ++i) highest = std::max(highest, rank(keys[i]));
+  return highest;
+}
+
+template <class Bits>
+[[gnu::always_inline]] inline void encode_each(batch<Bits> keys, core::encoding<Bits> encode, Bits* codes) {
+#pragma omp simd
+  for (std::size_t i = 0; i < keys.count; ++i) codes[i] = encode(keys[i]);
+}
+
+template <class Format>
+[[gnu::always_inline]] inline bool adds_unrounded(batch<typename Format::bits> values) {
+  using bits = typename Format::bits;
+  bits largest = 0;
+  bits below_smallest = ~bits{0};  // a zero wraps around, and so does not count
+  for (std::size_t i = 0; i < values.count; ++i) {
+    bits const magnitude = values[i] & (Format::sign - 1);
+    largest = std::max(largest, magnitude);
+    below_smallest = std::min<bits>(below_smallest, magnitude - 1);
+  }
+  auto const top = static_cast<int>(largest >> (Format::precision - 1));
+  auto const bottom = static_cast<int>((below_smallest + 1) >> (Format::precision - 1));
+  constexpr bool is_double = sizeof(bits) == 8;
+  bool const is_ordinary = bottom >= (is_double ? 64 : 1) && top <= (is_double ? 2000 : 254);
+  return largest == 0 ||
+         (is_ordinary && (is_double ? 27 : 24) + top - bottom + core::bit_width(values.count - 1) <= 53);
+}
+
+[[gnu::always_inline]] inline unrounded_sum halves_of(std::uint64_t bits) {
+  std::uint64_t const upper_bits = bits & ~core::low_mask(26);
+  auto const upper = core::load_unaligned<double>(&upper_bits);
+  return {upper, core::load_unaligned<double>(&bits) - upper};
+}
+
+/// Calls `add(lane, bits)` for each value, over enough lanes to keep the adders busy.
+template <std::size_t Lanes, class Bits, class Add>
+[[gnu::always_inline]] inline void add_in_lanes(batch<Bits> values, Add add) {
+  std::size_t i = 0;
+  for (; i + Lanes <= values.count; i += Lanes) {
+    fetch_ahead(values.bytes + i * sizeof(Bits), Lanes * sizeof(Bits));
+    for (std::size_t lane = 0; lane < Lanes; ++lane) add(lane, values[i + lane]);
+  }
+  for (; i < values.count; ++i) add(0, values[i]);
+}
+
+template <std::size_t Lanes>
+[[gnu::always_inline]] inline double total_of(double (&lanes)[Lanes]) {
+  for (std::size_t half = Lanes / 2; half > 0; half /= 2) {
+    for (std::size_t lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+  }
+  return lanes[0];
+}
+
+}  // namespace
+
+MUSTER_VECTORISED std::uint8_t highest_rank(batch<std::uint8_t> keys, core::encoding<std::uint8_t> rank) {
+  return highest_of(keys, rank);
+}
+MUSTER_VECTORISED std::uint16_t highest_rank(batch<std::uint16_t> keys, core::encoding<std::uint16_t> rank) {
+  return highest_of(keys, rank);
+}
+MUSTER_VECTORISED std::uint32_t highest_rank(batch<std::uint32_t> keys, core::encoding<std::uint32_t> rank) {
+  return highest_of(keys, rank);
+}
+MUSTER_VECTORISED std::uint64_t highest_rank(batch<std::uint64_t> keys, core::encoding<std::uint64_t> rank) {
+  return highest_of(keys, rank);
+}
+
+MUSTER_VECTORISED void encode_all(batch<std::uint8_t> keys, core::encoding<std::uint8_t> encode,
+                                  std::uint8_t* codes) {
+  encode_each(keys, encode, codes);
+}
+MUSTER_VECTORISED void encode_all(batch<std::uint16_t> keys, core::encoding<std::uint16_t> encode,
+                                  std::uint16_t* codes) {
+  encode_each(keys, encode, codes);
+}
+MUSTER_VECTORISED void encode_all(batch<std::uint32_t> keys, core::encoding<std::uint32_t> encode,
+                                  std::uint32_t* codes) {
+  encode_each(keys, encode, codes);
+}
+MUSTER_VECTORISED void encode_all(batch<std::uint64_t> keys, core::encoding<std::uint64_t> encode,
+                                  std::uint64_t* codes) {
+  encode_each(keys, encode, codes);
+}
+
+MUSTER_VECTORISED void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower) {
+  // AVX2 compares only signed numbers.
+  auto const as_signed = [](std::uint64_t code) { return static_cast<std::int64_t>(code ^ 1ULL << 63U); };
+  for (std::size_t first = 0; first < count; first += code_batch) {
+    std::int64_t own[code_batch];
+    std::uint64_t below[code_batch];
+    for (std::size_t lane = 0; lane < code_batch; ++lane)
+      own[lane] = as_signed(codes[first + lane]), below[lane] = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+#pragma omp simd
+      for (std::size_t lane = 0; lane < code_batch; ++lane)
+        below[lane] += as_signed(codes[i]) < own[lane] ? 1 : 0;
+    }
+    for (std::size_t lane = 0; lane < code_batch; ++lane) lower[first + lane] = below[lane];
+  }
+}
+
+MUSTER_VECTORISED std::optional<unrounded_sum> sum_unrounded(batch<std::uint32_t> floats) {
+  if (!adds_unrounded<core::float32_format>(floats)) return std::nullopt;
+  double sums[32] = {};
+  add_in_lanes<32>(floats, [&](std::size_t lane, std::uint32_t bits) {
+    sums[lane] += core::load_unaligned<float>(&bits);
+  });
+  return unrounded_sum{total_of(sums), 0};
+}
+
+MUSTER_VECTORISED std::optional<unrounded_sum> sum_unrounded(batch<std::uint64_t> doubles) {
+  if (!adds_unrounded<core::float64_format>(doubles)) return std::nullopt;
+  double uppers[16] = {};
+  double lowers[16] = {};
+  add_in_lanes<16>(doubles, [&](std::size_t lane, std::uint64_t bits) {
+    uppers[lane] += halves_of(bits).upper;
+    lowers[lane] += halves_of(bits).lower;
+  });
+  return unrounded_sum{total_of(uppers), total_of(lowers)};
+}
+
+MUSTER_VECTORISED bool accumulate_unrounded(batch<std::uint32_t> floats, unrounded_sum* before) {
+  if (!adds_unrounded<core::float32_format>(floats)) return false;
+  unrounded_sum sum = before[0] = {};
+  for (std::size_t i = 0; i < floats.count; ++i)
+    before[i + 1] = {sum.upper += core::load_unaligned<float>(floats.at(i)), 0};
+  return true;
+}
+
+MUSTER_VECTORISED bool accumulate_unrounded(batch<std::uint64_t> doubles, unrounded_sum* before) {
+  if (!adds_unrounded<core::float64_format>(doubles)) return false;
+  unrounded_sum sum = before[0] = {};
+  for (std::size_t i = 0; i < doubles.count; ++i) {
+    unrounded_sum const halves = halves_of(doubles[i]);
+    before[i + 1] = {sum.upper += halves.upper, sum.lower += halves.lower};
+  }
+  return true;
+}
+
+}  // namespace muster::cpu_backend

@@ -1,0 +1,44 @@
+// The inner loops that gain from wide vectors. Each is compiled for several instruction sets, of which the
+// loader picks the best.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "core/encoding.hpp"
+#include "cpu/keys.hpp"
+
+namespace muster::cpu_backend {
+
+std::uint8_t highest_rank(batch<std::uint8_t> keys, core::encoding<std::uint8_t> rank);
+std::uint16_t highest_rank(batch<std::uint16_t> keys, core::encoding<std::uint16_t> rank);
+std::uint32_t highest_rank(batch<std::uint32_t> keys, core::encoding<std::uint32_t> rank);
+std::uint64_t highest_rank(batch<std::uint64_t> keys, core::encoding<std::uint64_t> rank);
+
+void encode_all(batch<std::uint8_t> keys, core::encoding<std::uint8_t> encode, std::uint8_t* codes);
+void encode_all(batch<std::uint16_t> keys, core::encoding<std::uint16_t> encode, std::uint16_t* codes);
+void encode_all(batch<std::uint32_t> keys, core::encoding<std::uint32_t> encode, std::uint32_t* codes);
+void encode_all(batch<std::uint64_t> keys, core::encoding<std::uint64_t> encode, std::uint64_t* codes);
+
+/// For each code, how many are lower. Both arrays must have room for `count` rounded up to `code_batch`.
+void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower);
+
+/// The sum of floats, or of the upper and of the lower halves of doubles, which have no bits to spare.
+struct unrounded_sum {
+  double upper;
+  double lower;
+};
+
+// These give up unless doubles can add the values without ever rounding, so no rounding mode matters. They
+// can if the exponents of all but the zeros lie close together, as they mostly do, and far from those at
+// which subnormals or infinities could arise.
+
+std::optional<unrounded_sum> sum_unrounded(batch<std::uint32_t> floats);
+std::optional<unrounded_sum> sum_unrounded(batch<std::uint64_t> doubles);
+
+/// `before[i]` becomes the sum of the first `i` values, for `i` up to their count.
+bool accumulate_unrounded(batch<std::uint32_t> floats, unrounded_sum* before);
+bool accumulate_unrounded(batch<std::uint64_t> doubles, unrounded_sum* before);
+
+}  // namespace muster::cpu_backend
