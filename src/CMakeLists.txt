@@ -18,6 +18,7 @@ add_library(muster ${muster_linkage}
   core/key_words.cpp
   cpu/groups.cpp
   cpu/keys.cpp
+  cpu/offsets.cpp
   cpu/permute.cpp
   cpu/reduce/extremes.cpp
   cpu/reduce/segment_sums.cpp
@@ -27,6 +28,7 @@ add_library(muster ${muster_linkage}
   cpu/sort/bucket.cpp
   cpu/sort/items.cpp
   cpu/sort/sort.cpp
+  cpu/sort/ties.cpp
   cpu/vectors.cpp)
 add_library(muster::muster ALIAS muster)
 

@@ -34,6 +34,7 @@ add_executable(muster_tests
   extremes_test.cpp
   host_data_test.cpp
   keys_test.cpp
+  long_keys_test.cpp
   permute_test.cpp
   scratch_test.cpp
   segmented_sort_test.cpp

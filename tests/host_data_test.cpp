@@ -1,6 +1,5 @@
 // Data in host memory: threads, floating-point modes, transfers, and more of it than the GPU holds.
-#include <omp.h>
-
+#include <algorithm>
 #include <cfenv>
 #include <cstdint>
 #include <filesystem>
@@ -11,20 +10,10 @@
 
 #include "support/each_way.hpp"
 #include "support/inputs.hpp"
+#include "support/thread_limit.hpp"
 
 namespace muster::test {
 namespace {
-
-class thread_limit {
- public:
-  explicit thread_limit(int threads) { omp_set_num_threads(threads); }
-  thread_limit(thread_limit const&) = delete;
-  thread_limit& operator=(thread_limit const&) = delete;
-  ~thread_limit() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
 
 template <class Record>
 void expect_sorts(policy const& how, pattern values, std::size_t count) {
@@ -53,6 +42,29 @@ TEST(host_data, the_number_of_threads_changes_nothing) {
       expect_sorts<record<std::uint64_t, 24, 8>>(cpu, kind, 120'001);
     EXPECT_EQ(sum(cpu, values), exact_total(values));
     EXPECT_EQ(argmin(cpu, values).value().index, extreme_index(values, true));
+  }
+}
+
+TEST(host_data, offsets_of_few_cells_and_of_many_do_not_depend_on_threads) {
+  std::vector<std::int32_t> unsorted = make_values<std::int32_t>(pattern::any_bits, 100'000);
+  for (std::int32_t& key : unsorted) key %= 40'000;
+  std::vector<std::int32_t> sorted = unsorted;
+  std::sort(sorted.begin(), sorted.end());
+  auto const offsets_of = [](std::vector<std::int32_t> const& keys, std::size_t count, int threads) {
+    thread_limit const limit(threads);
+    std::vector<std::size_t> offsets(count, no_index);
+    segment_offsets(cpu, keys, offsets);
+    return offsets;
+  };
+  for (int const count : {100, 30'000, 200'000}) {
+    std::vector<std::size_t> expected(count);
+    for (int cell = 0; cell < count; ++cell)
+      expected[cell] = std::lower_bound(sorted.begin(), sorted.end(), cell) - sorted.begin();
+    EXPECT_EQ(offsets_of(sorted, count, 1), expected);
+    EXPECT_EQ(offsets_of(sorted, count, 5), expected);
+    auto const of_unsorted = offsets_of(unsorted, count, 1);
+    EXPECT_LE(*std::max_element(of_unsorted.begin(), of_unsorted.end()), unsorted.size());
+    EXPECT_EQ(offsets_of(unsorted, count, 5), of_unsorted);
   }
 }
 

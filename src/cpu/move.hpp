@@ -33,7 +33,8 @@ void with_copier(std::size_t size, Visit visit) {
 
 /// The hardware sees the rest coming by itself.
 inline void prefetch_start(std::byte const* first, std::size_t bytes) {
-  for (std::size_t offset = 0; offset < std::min<std::size_t>(bytes, 768); offset += 64)
+  __builtin_prefetch(first);
+  for (std::size_t offset = 64; offset < std::min<std::size_t>(bytes, 768); offset += 64)
     __builtin_prefetch(first + offset);
 }
 
@@ -50,13 +51,18 @@ void write_indices(core::array const& indices, IndexAt index_at) {
 template <class IndexAt>
 void gather(core::column from, std::size_t size, IndexAt index_at, std::size_t count, std::byte* to,
             std::size_t to_stride) {
+  // A store of bytes may change anything that a lambda has captured, but not its arguments.
+  auto const move = [](auto copy, core::column source, std::size_t bytes, IndexAt index, std::byte* place,
+                       std::size_t stride, std::size_t begin, std::size_t end) {
+    constexpr std::size_t lookahead = 16;
+    for (std::size_t i = begin; i < end; ++i) {
+      if (i + lookahead < end) prefetch_start(source.at(index(i + lookahead)), bytes);
+      copy(place + i * stride, source.at(index(i)));
+    }
+  };
   with_copier(size, [&](auto copy) {
-    core::parallel_for(count, [=](std::size_t begin, std::size_t end) {
-      constexpr std::size_t lookahead = 16;
-      for (std::size_t i = begin; i < end; ++i) {
-        if (i + lookahead < end) prefetch_start(from.at(index_at(i + lookahead)), size);
-        copy(to + i * to_stride, from.at(index_at(i)));
-      }
+    core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
+      move(copy, from, size, index_at, to, to_stride, begin, end);
     });
   });
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 
 #include "core/parallel.hpp"
 #include "cpu/backend.hpp"
@@ -9,21 +10,24 @@
 namespace muster::cpu_backend {
 namespace {
 
+/// Stops at an index that is out of range.
+template <class Index>
+void mark(Index const* index, Index const* end, std::uint8_t* named, std::size_t count) {
+  for (; index != end && *index < count; ++index) __atomic_store_n(named + *index, 1, __ATOMIC_RELAXED);
+}
+
 /// `count` indices are a permutation if they are in range and leave no position unnamed.
 template <class Index>
 bool is_permutation(Index const* order, std::size_t count) {
-  core::host_buffer<std::uint8_t> const named(count);
+  core::host_buffer<std::uint8_t> const memory(count);
+  std::uint8_t* const named = memory.data();
   std::atomic<bool> valid{true};
+  core::parallel_for(count,
+                     [=](std::size_t begin, std::size_t end) { std::memset(named + begin, 0, end - begin); });
   core::parallel_for(
-      count, [&](std::size_t begin, std::size_t end) { std::fill(&named[begin], named.data() + end, 0); });
+      count, [=](std::size_t begin, std::size_t end) { mark(order + begin, order + end, named, count); });
   core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      if (order[i] >= count) return;  // which leaves some position unnamed
-      __atomic_store_n(&named[order[i]], 1, __ATOMIC_RELAXED);
-    }
-  });
-  core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
-    if (std::find(&named[begin], named.data() + end, 0) != named.data() + end) valid = false;
+    if (std::memchr(named + begin, 0, end - begin) != nullptr) valid = false;
   });
   return valid;
 }

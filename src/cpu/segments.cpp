@@ -6,7 +6,6 @@
 
 #include "core/search.hpp"
 #include "cpu/backend.hpp"
-#include "cpu/keys.hpp"
 #include "cpu/reduce/reduce.hpp"
 
 namespace muster::cpu_backend {
@@ -68,18 +67,6 @@ core::segment_outcome reduce_segments(core::segment_table const& table, core::me
     return core::segment_outcome::overflow;
   }
   return core::segment_outcome::done;
-}
-
-void find_offsets(core::bound_key const& key, core::array const& offsets) {
-  core::cell_search const search(key, member_column(key));
-  core::index_array const output{offsets.data, offsets.element_size};
-  core::parallel_for(
-      offsets.count,
-      [&](std::size_t begin, std::size_t end) {
-        for (std::size_t cell = begin; cell < end; ++cell)
-          output.set(cell, search.start_of(cell, key.source.count));
-      },
-      1024);
 }
 
 }  // namespace muster::cpu_backend

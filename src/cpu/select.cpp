@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <mutex>
-#include <utility>
+#include <vector>
 
 #include "core/parallel.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
 #include "cpu/sort/order.hpp"
+#include "cpu/sort/tags.hpp"
 #include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
@@ -17,19 +18,24 @@ namespace {
 
 class shortlist {
  public:
-  explicit shortlist(std::size_t k) : k_(k), room_(2 * k + 8), entries_(room_) {}
+  shortlist(std::size_t k, std::vector<core::key_word> const& words)
+      : k_(k),
+        room_(2 * k + 8),
+        entries_(room_),
+        word_(words.back()),
+        precedes_{words.data(), words.size() - 1} {}
 
   /// Starts anew with the best of `[begin, end)`. `scalar` is the key if it is one scalar, and otherwise
   /// null.
-  void scan(core::key_word const& word, core::bound_key const* scalar, std::size_t begin, std::size_t end) {
+  void scan(core::bound_key const* scalar, std::size_t begin, std::size_t end) {
     count_ = 0;
     is_open_ = true;
     if (scalar == nullptr) {
       for_each_code(
-          word, begin, end, in_column,
+          word_, begin, end, in_column,
           [&](auto const& codes, std::size_t first, std::size_t length) { offer(codes, first, length); });
     } else {
-      core::with_bits(scalar->key.type, [&](auto bits) { skim<decltype(bits)>(word, *scalar, begin, end); });
+      core::with_bits(scalar->key.type, [&](auto bits) { skim<decltype(bits)>(*scalar, begin, end); });
     }
     cut();
   }
@@ -41,21 +47,32 @@ class shortlist {
   }
 
   void write_in_order(std::size_t* indices) {
-    std::sort(entries_.data(), &entries_[count_]);
-    for (std::size_t i = 0; i < count_; ++i) indices[i] = entries_[i].second;
+    std::sort(entries_.data(), &entries_[count_], precedes_);
+    for (std::size_t i = 0; i < count_; ++i) indices[i] = entries_[i].index;
   }
 
  private:
+  using entry = tag<std::uint64_t>;  // of the key's highest word
+
+  struct entry_order {
+    core::key_word const* lower_words;
+    std::size_t count;
+
+    bool operator()(entry a, entry b) const {
+      return a.code != b.code ? a.code < b.code : wins_tie(lower_words, count, a.index, b.index);
+    }
+  };
+
   /// Vector instructions pass over the stretches in which nothing clears the bar.
   template <class Bits>
-  void skim(core::key_word const& word, core::bound_key const& key, std::size_t begin, std::size_t end) {
+  void skim(core::bound_key const& key, std::size_t begin, std::size_t end) {
     constexpr std::size_t stretch = 128 / sizeof(Bits) * 2;
     core::encoding<Bits> const encode = core::encoding_of(key.key).as<Bits>();
     auto const rank = core::scalar_ranking<Bits>::by_sort_order(key.key).rank;
     for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t first) {
       for (std::size_t i = 0; i < keys.count; i += stretch) {
         batch<Bits> const part = keys.part(i, stretch);
-        if (!is_open_ && core::low_mask(word.bits) - highest_rank(part, rank) >= bar_) continue;
+        if (!is_open_ && core::low_mask(word_.bits) - highest_rank(part, rank) >= bar_.code) continue;
         Bits codes[stretch];
         encode_all(part, encode, codes);
         offer(codes, first + i, part.count);
@@ -66,50 +83,56 @@ class shortlist {
   template <class Code>
   void offer(Code const* codes, std::size_t first, std::size_t length) {
     for (std::size_t i = 0; i < length; ++i) {
-      if (!is_open_)
-        i = std::find_if(codes + i, codes + length, [bar = bar_](Code code) { return code < bar; }) - codes;
-      if (i == length) return;
+      if (!is_open_) {
+        i = std::find_if(codes + i, codes + length, [bar = bar_.code](Code code) { return code <= bar; }) -
+            codes;
+        if (i == length) return;
+        if (!precedes_({codes[i], first + i}, bar_)) continue;
+      }
       entries_[count_++] = {codes[i], first + i};
       if (count_ < room_) continue;
       cut();
-      bar_ = entries_[k_ - 1].first;
+      bar_ = entries_[k_ - 1];
       is_open_ = false;
     }
   }
 
   void cut() {
     if (count_ <= k_) return;
-    std::nth_element(entries_.data(), &entries_[k_ - 1], &entries_[count_]);
+    std::nth_element(entries_.data(), &entries_[k_ - 1], &entries_[count_], precedes_);
     count_ = k_;
   }
 
   std::size_t k_;
   std::size_t room_;
-  core::host_buffer<std::pair<std::uint64_t, std::size_t>> entries_;  // code and index
+  core::host_buffer<entry> entries_;
+  core::key_word const& word_;
+  entry_order precedes_;
   std::size_t count_ = 0;
   bool is_open_ = true;
-  std::uint64_t bar_ = 0;
+  entry bar_{};
 };
 
-void shortlist_rows(core::selection const& query, core::key_word const& word, std::size_t* chosen) {
+void shortlist_rows(core::selection const& query, std::vector<core::key_word> const& words,
+                    std::size_t* chosen) {
   std::size_t const length = query.row_length;
   core::bound_key const* const scalar = query.key_is_scalar() ? query.keys.data() : nullptr;
   if (query.rows >= 2 * core::threads_for(length) - 1) {
     auto const take_rows = [&](std::size_t begin, std::size_t end) {
-      shortlist best(query.k);
+      shortlist best(query.k, words);
       for (std::size_t row = begin; row < end; ++row) {
-        best.scan(word, scalar, row * length, (row + 1) * length);
+        best.scan(scalar, row * length, (row + 1) * length);
         best.write_in_order(chosen + row * query.k);
       }
     };
     return core::parallel_for(query.rows, take_rows, core::divide_up(std::size_t{1} << 15U, length));
   }
   for (std::size_t row = 0; row < query.rows; ++row) {
-    shortlist best(query.k);
+    shortlist best(query.k, words);
     std::mutex guard;
     core::parallel_for(length, [&](std::size_t begin, std::size_t end) {
-      shortlist part(query.k);
-      part.scan(word, scalar, row * length + begin, row * length + end);
+      shortlist part(query.k, words);
+      part.scan(scalar, row * length + begin, row * length + end);
       std::scoped_lock const lock(guard);
       best.merge(part);
     });
@@ -131,9 +154,9 @@ void select(core::selection const& query) {
   std::vector<core::key_word> const words = words_of(query.keys);
   // Cutting and ordering a shortlist takes comparisons, and one row's are not shared among threads.
   std::size_t const sharing = core::divide_up(core::threads_for(query.records.count), query.rows);
-  if (words.size() == 1 && query.k * sharing <= query.row_length / 32) {
+  if (query.k * sharing <= query.row_length / 32) {
     core::host_buffer<std::size_t> const chosen(query.output.count);
-    shortlist_rows(query, words[0], chosen.data());
+    shortlist_rows(query, words, chosen.data());
     return write(query, [indices = chosen.data()](std::size_t i) { return indices[i]; });
   }
   core::segment_table const table = core::table_of_rows(query.rows, query.row_length);

@@ -167,7 +167,10 @@ class sample_sort {
   std::vector<splitter> splitters_;
 };
 
+}  // namespace
+
 bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t count) {
+  if (count == 0) return true;
   constexpr std::size_t step = 256;
   std::atomic<bool> in_order{true};
   core::parallel_for(count - 1, [&](std::size_t begin, std::size_t end) {
@@ -184,8 +187,6 @@ bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t 
   });
   return in_order;
 }
-
-}  // namespace
 
 void sort_items(item_layout const& layout, std::byte const* from, std::byte* to, std::size_t count) {
   std::size_t const threads = count < 30'000 ? 1 : core::threads_for(count, 2048);

@@ -28,7 +28,9 @@ struct item_layout {
   }
 };
 
-// Both allocate all they need before they change anything.
+[[nodiscard]] bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t count);
+
+// Both sorts allocate all they need before they change anything.
 
 /// `to` is `from` or does not overlap it.
 void sort_items(item_layout const& layout, std::byte const* from, std::byte* to, std::size_t count);

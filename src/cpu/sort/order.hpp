@@ -9,8 +9,7 @@
 
 namespace muster::cpu_backend {
 
-/// The index of the record that sorts to each position. It comes from sorting (key word, index) tags, once
-/// for each word.
+/// The index of the record that sorts to each position. It comes from sorting tags.
 class sorted_order {
  public:
   /// Within segments, if there is a table. Nothing if its offsets are not sound.

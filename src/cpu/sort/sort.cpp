@@ -10,6 +10,7 @@
 #include "cpu/move.hpp"
 #include "cpu/sort/items.hpp"
 #include "cpu/sort/order.hpp"
+#include "cpu/sort/tags.hpp"
 
 namespace muster::cpu_backend {
 namespace {
@@ -47,26 +48,17 @@ std::optional<sorted_order> sorted_order::of(core::key_list const& keys, core::s
       words.size() == 1 && words[0].bits <= 32 && count <= std::numeric_limits<std::uint32_t>::max();
   sorted_order order(count, narrow ? 4 : 8);
   std::byte* const tags = order.tags_.data();
-  for (core::key_word const& word : words) {
-    core::with_word(!narrow, [&, is_first = &word == words.data()](auto half) {
-      using word_type = decltype(half);
-      auto* const halves = reinterpret_cast<word_type*>(tags);
-      auto const index = [=](std::size_t i) { return is_first ? i : std::size_t{halves[2 * i + 1]}; };
-      core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
-        for_each_code(
-            word, begin, end,
-            [&](core::key_field const& field, std::size_t i) { return field.values.at(index(i)); },
-            [&](auto const& codes, std::size_t first, std::size_t length) {
-              for (std::size_t i = first; i < first + length; ++i) {
-                halves[2 * i] = static_cast<word_type>(codes[i - first]);
-                halves[2 * i + 1] = static_cast<word_type>(index(i));
-              }
-            });
-      });
+  core::with_word(!narrow, [&](auto word) {
+    core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
+      write_tags(words.back(), reinterpret_cast<tag<decltype(word)>*>(tags), begin, end,
+                 [](std::size_t i) { return i; });
     });
-    core::key_word const code = core::word_of_codes({}, order.word_size_, word.bits);
-    if (!sort_or_sort_segments({2 * order.word_size_, code}, tags, tags, count, table)) return std::nullopt;
-  }
+  });
+  core::key_word const code = core::word_of_codes({}, order.word_size_, words.back().bits);
+  if (!sort_or_sort_segments({2 * order.word_size_, code}, tags, tags, count, table)) return std::nullopt;
+  if (words.size() > 1)
+    break_ties(words, reinterpret_cast<tag<std::uint64_t>*>(tags),
+               table != nullptr ? *table : core::table_of_rows(1, count));
   return order;
 }
 

@@ -1,0 +1,43 @@
+// Where each cell starts: by a search for each if cells are few, and otherwise in one sweep.
+#include <cstddef>
+#include <cstdint>
+
+#include "core/parallel.hpp"
+#include "cpu/backend.hpp"
+#include "cpu/keys.hpp"
+#include "cpu/sort/items.hpp"
+
+namespace muster::cpu_backend {
+
+void find_offsets(core::bound_key const& key, core::array const& offsets) {
+  constexpr std::size_t records_worth_a_search = 32;
+  core::array const& records = key.source;
+  core::cell_search const search(key, member_column(key));
+  core::index_array const output{offsets.data, offsets.element_size};
+  auto const search_each = [&](std::size_t cell, std::size_t end) {
+    for (; cell < end; ++cell) output.set(cell, search.start_of(cell, records.count));
+  };
+
+  core::key_word word = words_of({key}).front();
+  word.set_offsets(records.data, core::common_alignment(nullptr, records.element_size));
+  // Records out of order get the searches' answer, as they do on the GPU.
+  if (records.count / records_worth_a_search > offsets.count ||
+      !is_in_order({records.element_size, word}, records.data, records.count))
+    return core::parallel_for(offsets.count, search_each, 1024);
+
+  // Each record starts the cells up to its own that no earlier one has.
+  auto const sweep = [&, output, code_of_zero = core::encoding_of(key.key)(0)](std::size_t cell,
+                                                                               std::size_t end) {
+    std::size_t const last = search.start_of(end, records.count);
+    for_each_code(word, search.start_of(cell, records.count), last, in_column,
+                  [&](auto const& codes, std::size_t first, std::size_t length) {
+                    for (std::size_t k = 0; k < length; ++k) {
+                      for (; cell <= codes[k] - code_of_zero; ++cell) output.set(cell, first + k);
+                    }
+                  });
+    for (; cell < end; ++cell) output.set(cell, last);
+  };
+  core::parallel_for(offsets.count, sweep, 4096);
+}
+
+}  // namespace muster::cpu_backend

@@ -1,0 +1,85 @@
+// The CPU reads the lower words of a long key only where the higher ones tie.
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <random>
+#include <vector>
+
+#include <muster/muster.hpp>
+
+#include "support/each_way.hpp"
+#include "support/reference.hpp"
+#include "support/shapes.hpp"
+#include "support/thread_limit.hpp"
+
+namespace muster::test {
+namespace {
+
+using long_key = std::array<std::uint64_t, 3>;
+
+constexpr std::size_t count = 260'000;
+
+/// How many values each word takes. They make runs of ties that are absent, tiny, middling, or too long for
+/// one thread.
+constexpr std::array<long_key, 7> varieties{{{count * count, 2, 2},
+                                             {count / 3, 2, count},
+                                             {500, 40, 3},
+                                             {2, count, 2},
+                                             {1, 2, count},
+                                             {2, 1, 1},
+                                             {1, 1, 1}}};
+
+template <class Check>
+void for_each_input(Check check) {
+  std::mt19937_64 random(count);
+  for (long_key const& variety : varieties) {
+    SCOPED_TRACE(testing::PrintToString(variety));
+    std::vector<long_key> keys(count);
+    for (long_key& key : keys) {
+      for (std::size_t word = 0; word < key.size(); ++word) key[word] = random() % variety[word];
+    }
+    check(keys);
+  }
+}
+
+std::vector<std::uint32_t> order_within(std::vector<long_key> const& keys,
+                                        std::vector<std::uint32_t> const& offsets) {
+  std::vector<std::uint32_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1],
+                     [&](std::uint32_t i, std::uint32_t j) { return keys[i] < keys[j]; });
+  }
+  return order;
+}
+
+TEST(long_keys, sort_and_select_stably_however_they_tie) {
+  for_each_input([](std::vector<long_key> const& keys) {
+    auto const expected = order_within(keys, {0, count});
+    for (int const threads : {1, 3}) {
+      thread_limit const limit(threads);
+      std::vector<std::uint32_t> order(count);
+      argsort(cpu, keys, order);
+      EXPECT_TRUE(same_bytes(order, expected));
+      std::vector<std::uint32_t> best(300);
+      argbottom_k(cpu, keys, best);
+      EXPECT_TRUE(std::equal(best.begin(), best.end(), expected.begin()));
+    }
+  });
+}
+
+TEST(long_keys, ties_end_with_their_segment) {
+  thread_limit const limit(3);
+  for_each_input([](std::vector<long_key> const& keys) {
+    for (shape const kind : {shape::short_ones, shape::inset}) {
+      auto const offsets = make_offsets(kind, count);
+      std::vector<long_key> sorted = keys;
+      segmented_sort_by(cpu, sorted, segments(offsets));
+      EXPECT_TRUE(same_bytes(sorted, in_order(keys, order_within(keys, offsets))));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace muster::test
