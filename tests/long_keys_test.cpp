@@ -69,6 +69,22 @@ TEST(long_keys, sort_and_select_stably_however_they_tie) {
   });
 }
 
+TEST(long_keys, the_best_are_found_when_every_record_beats_the_last_on_a_tie) {
+  std::vector<long_key> keys(count);
+  for (std::size_t i = 0; i < count; ++i) keys[i] = {1, 1, i};
+  thread_limit const limit(3);
+  for (std::size_t const length : {count, count / 100}) {
+    std::vector<std::size_t> best(2 * (count / length));
+    argtop_k(cpu, keys, rows(length), best);
+    for (std::size_t i = 0; i < best.size(); ++i) ASSERT_EQ(best[i], (i / 2 + 1) * length - 1 - i % 2);
+  }
+}
+
+TEST(long_keys, an_empty_input_may_have_no_address) {
+  std::vector<long_key> none;
+  EXPECT_NO_THROW(segmented_sort_by(cpu, none, segments(std::vector{0, 0})));
+}
+
 TEST(long_keys, ties_end_with_their_segment) {
   thread_limit const limit(3);
   for_each_input([](std::vector<long_key> const& keys) {

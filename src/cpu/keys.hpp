@@ -62,9 +62,10 @@ void for_each_batch(core::bound_key const& key, std::size_t begin, std::size_t e
   }
 }
 
-/// Calls `visit(batch)` once, for a stretch that fits in one.
-template <class Bits, class Visit>
+/// Calls `visit(batch)` once, for a stretch of up to `Most` keys.
+template <class Bits, std::size_t Most, class Visit>
 void with_batch(core::bound_key const& key, std::size_t begin, std::size_t end, Visit visit) {
+  static_assert(Most <= batch<Bits>::most);
   if (begin == end) return visit(batch<Bits>{nullptr, 0});
   for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t /*first*/) { visit(keys); });
 }

@@ -70,6 +70,7 @@ void gather(core::column from, std::size_t size, IndexAt index_at, std::size_t c
 /// The same for all of an array. `spare` holds a copy on the way if `to` is that array.
 template <class IndexAt>
 void reorder(core::array const& records, IndexAt index_at, std::byte* to, std::byte* spare) {
+  if (records.count == 0) return;
   if (to == records.data) core::parallel_copy(spare, records.data, records.bytes());
   gather({to == records.data ? spare : records.data, records.element_size}, records.element_size, index_at,
          records.count, to, records.element_size);

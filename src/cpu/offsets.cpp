@@ -1,4 +1,5 @@
 // Where each cell starts: by a search for each if cells are few, and otherwise in one sweep.
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -20,9 +21,12 @@ void find_offsets(core::bound_key const& key, core::array const& offsets) {
 
   core::key_word word = words_of({key}).front();
   word.set_offsets(records.data, core::common_alignment(nullptr, records.element_size));
+  // Searches for cells beyond the keys all take one path, and so cost little.
+  std::uint64_t const key_range = records.count > 0 ? word.at(records.count - 1) - word.at(0) : 0;
+  bool const are_few =
+      std::min<std::uint64_t>(offsets.count, key_range) <= records.count / records_worth_a_search;
   // Records out of order get the searches' answer, as they do on the GPU.
-  if (records.count / records_worth_a_search > offsets.count ||
-      !is_in_order({records.element_size, word}, records.data, records.count))
+  if (are_few || !is_in_order({records.element_size, word}, records.data, records.count))
     return core::parallel_for(offsets.count, search_each, 1024);
 
   // Each record starts the cells up to its own that no earlier one has.

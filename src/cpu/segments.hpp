@@ -33,8 +33,8 @@ struct segment_bundle {
   }
 };
 
-/// Sorts segments into the short, each of which one thread takes, and the long, each of which takes all
-/// threads.
+/// Sorts segments into the short, each of which one thread takes, in a bundle if it is tiny, and the long,
+/// each of which takes all threads.
 class segment_schedule {
  public:
   /// A segment above `most_for_one_thread` is long even if there are many such.

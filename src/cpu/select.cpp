@@ -1,6 +1,7 @@
-// Top-k in one read: a shortlist keeps whatever beats the k-th best so far, and is cut back whenever it fills
+// Top-k by a shortlist, which keeps whatever beats the k-th best so far, and is cut back whenever it fills
 // up.
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <vector>
@@ -26,18 +27,24 @@ class shortlist {
         precedes_{words.data(), words.size() - 1} {}
 
   /// Starts anew with the best of `[begin, end)`. `scalar` is the key if it is one scalar, and otherwise
-  /// null.
-  void scan(core::bound_key const* scalar, std::size_t begin, std::size_t end) {
+  /// null. Gives up if so many enter on their lower words that a sort is cheaper, as it reads each word once.
+  [[nodiscard]] bool scan(core::bound_key const* scalar, std::size_t begin, std::size_t end) {
     count_ = 0;
+    entered_on_tie_ = 0;
     is_open_ = true;
     if (scalar == nullptr) {
-      for_each_code(
-          word_, begin, end, in_column,
-          [&](auto const& codes, std::size_t first, std::size_t length) { offer(codes, first, length); });
+      constexpr std::size_t step = 16 * code_batch;
+      for (std::size_t at = begin; at < end; at += step) {
+        if (entered_on_tie_ > (end - begin) / 32 + 4 * room_) return false;
+        for_each_code(
+            word_, at, std::min(at + step, end), in_column,
+            [&](auto const& codes, std::size_t first, std::size_t length) { offer(codes, first, length); });
+      }
     } else {
       core::with_bits(scalar->key.type, [&](auto bits) { skim<decltype(bits)>(*scalar, begin, end); });
     }
     cut();
+    return true;
   }
 
   void merge(shortlist const& other) {
@@ -84,10 +91,13 @@ class shortlist {
   void offer(Code const* codes, std::size_t first, std::size_t length) {
     for (std::size_t i = 0; i < length; ++i) {
       if (!is_open_) {
-        i = std::find_if(codes + i, codes + length, [bar = bar_.code](Code code) { return code <= bar; }) -
-            codes;
+        auto const may_enter = [bar = bar_.code, ties = precedes_.count > 0](Code code) {
+          return ties ? code <= bar : code < bar;
+        };
+        i = std::find_if(codes + i, codes + length, may_enter) - codes;
         if (i == length) return;
         if (!precedes_({codes[i], first + i}, bar_)) continue;
+        entered_on_tie_ += codes[i] == bar_.code ? 1 : 0;
       }
       entries_[count_++] = {codes[i], first + i};
       if (count_ < room_) continue;
@@ -109,35 +119,41 @@ class shortlist {
   core::key_word const& word_;
   entry_order precedes_;
   std::size_t count_ = 0;
+  std::size_t entered_on_tie_ = 0;
   bool is_open_ = true;
   entry bar_{};
 };
 
-void shortlist_rows(core::selection const& query, std::vector<core::key_word> const& words,
+/// False if a shortlist gave up.
+bool shortlist_rows(core::selection const& query, std::vector<core::key_word> const& words,
                     std::size_t* chosen) {
   std::size_t const length = query.row_length;
   core::bound_key const* const scalar = query.key_is_scalar() ? query.keys.data() : nullptr;
+  std::atomic<bool> gave_up{false};
   if (query.rows >= 2 * core::threads_for(length) - 1) {
     auto const take_rows = [&](std::size_t begin, std::size_t end) {
       shortlist best(query.k, words);
-      for (std::size_t row = begin; row < end; ++row) {
-        best.scan(scalar, row * length, (row + 1) * length);
+      for (std::size_t row = begin; row < end && !gave_up; ++row) {
+        if (!best.scan(scalar, row * length, (row + 1) * length)) return gave_up.store(true);
         best.write_in_order(chosen + row * query.k);
       }
     };
-    return core::parallel_for(query.rows, take_rows, core::divide_up(std::size_t{1} << 15U, length));
+    core::parallel_for(query.rows, take_rows, core::divide_up(std::size_t{1} << 15U, length));
+    return !gave_up;
   }
   for (std::size_t row = 0; row < query.rows; ++row) {
     shortlist best(query.k, words);
     std::mutex guard;
     core::parallel_for(length, [&](std::size_t begin, std::size_t end) {
       shortlist part(query.k, words);
-      part.scan(scalar, row * length + begin, row * length + end);
+      if (!part.scan(scalar, row * length + begin, row * length + end)) return gave_up.store(true);
       std::scoped_lock const lock(guard);
       best.merge(part);
     });
+    if (gave_up) return false;
     best.write_in_order(chosen + row * query.k);
   }
+  return true;
 }
 
 template <class IndexAt>
@@ -154,10 +170,10 @@ void select(core::selection const& query) {
   std::vector<core::key_word> const words = words_of(query.keys);
   // Cutting and ordering a shortlist takes comparisons, and one row's are not shared among threads.
   std::size_t const sharing = core::divide_up(core::threads_for(query.records.count), query.rows);
-  if (query.k * sharing <= query.row_length / 32) {
+  if (query.k * sharing <= query.row_length / (words.size() == 1 ? 32 : 256)) {
     core::host_buffer<std::size_t> const chosen(query.output.count);
-    shortlist_rows(query, words, chosen.data());
-    return write(query, [indices = chosen.data()](std::size_t i) { return indices[i]; });
+    if (shortlist_rows(query, words, chosen.data()))
+      return write(query, [indices = chosen.data()](std::size_t i) { return indices[i]; });
   }
   core::segment_table const table = core::table_of_rows(query.rows, query.row_length);
   std::optional<sorted_order> const order = sorted_order::of(query.keys, query.rows > 1 ? &table : nullptr);

@@ -64,23 +64,46 @@ template <class Format>
   return {upper, core::load_unaligned<double>(&bits) - upper};
 }
 
-/// Calls `add(lane, bits)` for each value, over enough lanes to keep the adders busy.
-template <std::size_t Lanes, class Bits, class Add>
-[[gnu::always_inline]] inline void add_in_lanes(batch<Bits> values, Add add) {
-  std::size_t i = 0;
-  for (; i + Lanes <= values.count; i += Lanes) {
-    fetch_ahead(values.bytes + i * sizeof(Bits), Lanes * sizeof(Bits));
-    for (std::size_t lane = 0; lane < Lanes; ++lane) add(lane, values[i + lane]);
-  }
-  for (; i < values.count; ++i) add(0, values[i]);
+[[gnu::always_inline]] inline unrounded_sum halves_of(std::uint32_t bits) {
+  return {core::load_unaligned<float>(&bits), 0};
 }
 
-template <std::size_t Lanes>
-[[gnu::always_inline]] inline double total_of(double (&lanes)[Lanes]) {
-  for (std::size_t half = Lanes / 2; half > 0; half /= 2) {
-    for (std::size_t lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+template <std::size_t Lanes, class Bits>
+[[gnu::always_inline]] inline unrounded_sum sum_in_lanes(batch<Bits> values) {
+  double uppers[Lanes] = {};
+  double lowers[Lanes] = {};
+  auto const add = [&](std::size_t lane, unrounded_sum part) {
+    uppers[lane] += part.upper;
+    if constexpr (sizeof(Bits) == 8) lowers[lane] += part.lower;
+  };
+  std::size_t i = 0;
+  for (; i + Lanes <= values.count; i += Lanes) {
+    if (Lanes > 1) fetch_ahead(values.at(i), Lanes * sizeof(Bits));
+    for (std::size_t lane = 0; lane < Lanes; ++lane) add(lane, halves_of(values[i + lane]));
   }
-  return lanes[0];
+  for (; i < values.count; ++i) add(0, halves_of(values[i]));
+  for (std::size_t half = Lanes / 2; half > 0; half /= 2) {
+    for (std::size_t lane = 0; lane < half; ++lane) add(lane, {uppers[lane + half], lowers[lane + half]});
+  }
+  return {uppers[0], lowers[0]};
+}
+
+template <class Format>
+[[gnu::always_inline]] inline std::optional<unrounded_sum> sum_of(batch<typename Format::bits> values) {
+  constexpr std::size_t lanes = 128 / sizeof(typename Format::bits);  // enough to keep the adders busy
+  if (!adds_unrounded<Format>(values)) return std::nullopt;
+  return values.count < lanes ? sum_in_lanes<1>(values) : sum_in_lanes<lanes>(values);
+}
+
+template <class Format>
+[[gnu::always_inline]] inline bool accumulate(batch<typename Format::bits> values, unrounded_sum* before) {
+  if (!adds_unrounded<Format>(values)) return false;
+  unrounded_sum sum = before[0] = {};
+  for (std::size_t i = 0; i < values.count; ++i) {
+    unrounded_sum const halves = halves_of(values[i]);
+    before[i + 1] = {sum.upper += halves.upper, sum.lower += halves.lower};
+  }
+  return true;
 }
 
 }  // namespace
@@ -133,41 +156,17 @@ MUSTER_VECTORISED void count_lower(std::uint64_t const* codes, std::size_t count
 }
 
 MUSTER_VECTORISED std::optional<unrounded_sum> sum_unrounded(batch<std::uint32_t> floats) {
-  if (!adds_unrounded<core::float32_format>(floats)) return std::nullopt;
-  double sums[32] = {};
-  add_in_lanes<32>(floats, [&](std::size_t lane, std::uint32_t bits) {
-    sums[lane] += core::load_unaligned<float>(&bits);
-  });
-  return unrounded_sum{total_of(sums), 0};
+  return sum_of<core::float32_format>(floats);
 }
-
 MUSTER_VECTORISED std::optional<unrounded_sum> sum_unrounded(batch<std::uint64_t> doubles) {
-  if (!adds_unrounded<core::float64_format>(doubles)) return std::nullopt;
-  double uppers[16] = {};
-  double lowers[16] = {};
-  add_in_lanes<16>(doubles, [&](std::size_t lane, std::uint64_t bits) {
-    uppers[lane] += halves_of(bits).upper;
-    lowers[lane] += halves_of(bits).lower;
-  });
-  return unrounded_sum{total_of(uppers), total_of(lowers)};
+  return sum_of<core::float64_format>(doubles);
 }
 
 MUSTER_VECTORISED bool accumulate_unrounded(batch<std::uint32_t> floats, unrounded_sum* before) {
-  if (!adds_unrounded<core::float32_format>(floats)) return false;
-  unrounded_sum sum = before[0] = {};
-  for (std::size_t i = 0; i < floats.count; ++i)
-    before[i + 1] = {sum.upper += core::load_unaligned<float>(floats.at(i)), 0};
-  return true;
+  return accumulate<core::float32_format>(floats, before);
 }
-
 MUSTER_VECTORISED bool accumulate_unrounded(batch<std::uint64_t> doubles, unrounded_sum* before) {
-  if (!adds_unrounded<core::float64_format>(doubles)) return false;
-  unrounded_sum sum = before[0] = {};
-  for (std::size_t i = 0; i < doubles.count; ++i) {
-    unrounded_sum const halves = halves_of(doubles[i]);
-    before[i + 1] = {sum.upper += halves.upper, sum.lower += halves.lower};
-  }
-  return true;
+  return accumulate<core::float64_format>(doubles, before);
 }
 
 }  // namespace muster::cpu_backend

@@ -36,7 +36,8 @@ class scalar_search {
       is_placed = best.index == first && first + keys.count == end;  // the last batch is still at hand
       if (is_placed) place_in(keys);
     });
-    if (!is_placed) with_batch<Bits>(key_, best.index, best.index + batch<Bits>::most, place_in);
+    if (!is_placed)
+      with_batch<Bits, batch<Bits>::most>(key_, best.index, best.index + batch<Bits>::most, place_in);
     return best;
   }
 
@@ -44,8 +45,9 @@ class scalar_search {
   template <class Found>
   void in(segment_bundle const& bundle, Found found) const {
     std::array<Bits, segment_bundle::most> ranks;
-    with_batch<Bits>(key_, bundle.begin, bundle.begin + bundle.elements(),
-                     [&](batch<Bits> keys) { encode_all(keys, ranking_.rank, ranks.data()); });
+    with_batch<Bits, segment_bundle::most>(
+        key_, bundle.begin, bundle.begin + bundle.elements(),
+        [&](batch<Bits> keys) { encode_all(keys, ranking_.rank, ranks.data()); });
     bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
       std::size_t place = from;
       Bits highest = 0;

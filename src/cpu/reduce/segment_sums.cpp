@@ -59,17 +59,19 @@ class segment_summer {
   [[nodiscard]] bool all_fit() const { return all_fit_; }
 
   void sum(segment_bundle const& bundle) {
-    with_batch<bits>(key_, bundle.begin, bundle.begin + bundle.elements(), [&](batch<bits> values) {
-      if (sum_by_differences(bundle, values)) return;
-      bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
-        sum_batch(segment, values.part(from, to - from));
-      });
-    });
+    with_batch<bits, segment_bundle::most>(
+        key_, bundle.begin, bundle.begin + bundle.elements(), [&](batch<bits> values) {
+          if (sum_by_differences(bundle, values)) return;
+          bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
+            sum_batch(segment, values.part(from, to - from));
+          });
+        });
   }
 
   void sum(std::size_t segment, std::size_t begin, std::size_t end) {
     if (end - begin <= unrounded_batch)
-      return with_batch<bits>(key_, begin, end, [&](batch<bits> values) { sum_batch(segment, values); });
+      return with_batch<bits, unrounded_batch>(key_, begin, end,
+                                               [&](batch<bits> values) { sum_batch(segment, values); });
     std::array<std::int64_t, total::word_count> words{};
     add_keys<Format>(key_, begin, end, total(words.data()));
     store(segment, words.data());

@@ -34,31 +34,26 @@ void settle(std::uint64_t* numbers, std::size_t count) {
   numbers[count - 1] = highest;
 }
 
-/// Sorts the tiny segments of a bundle. An item's place is the number of lower ones, and of equal ones before
-/// it.
-void sort_by_counting(item_layout const& layout, std::byte const* from, std::byte* to,
-                      std::uint16_t const* cuts, std::size_t segments) {
-  std::uint64_t codes[segment_bundle::most + code_batch];
-  layout.for_each_code_in(from, cuts[segments],
-                          [&](auto const& batch, std::size_t first, std::size_t /*length*/) {
-                            std::copy_n(batch, code_batch, codes + first);
-                          });
-  // Counting looks past a segment's end.
-  std::fill_n(codes + core::round_up(cuts[segments], code_batch), code_batch, 0);
-  std::uint8_t equals[segment_bundle::most];
-  std::fill_n(equals, cuts[segments], 0);
-  with_copier(layout.size, [&, size = layout.size](auto copy) {
-    for (std::size_t s = 0; s < segments; ++s) {
-      std::size_t const begin = cuts[s];
-      std::size_t const count = cuts[s + 1] - begin;
-      std::uint64_t lower[segment_bundle::longest_segment];
-      count_lower(codes + begin, count, lower);
-      for (std::size_t i = 0; i < count; ++i) {
-        std::size_t const place = begin + lower[i];
-        copy(to + (place + equals[place]++) * size, from + (begin + i) * size);
-      }
-    }
+/// Has room for what `count_lower` reads past the last segment.
+using bundle_codes = std::uint64_t[segment_bundle::most + code_batch];
+
+void read_codes(item_layout const& layout, std::byte const* items, std::size_t count, bundle_codes& codes) {
+  layout.for_each_code_in(items, count, [&](auto const& batch, std::size_t first, std::size_t /*length*/) {
+    std::copy_n(batch, code_batch, codes + first);
   });
+  std::fill_n(codes + core::round_up(count, code_batch), code_batch, 0);
+}
+
+/// For no more items than a tiny segment has. An item's place is the number of lower ones, and of equal ones
+/// before it.
+template <class Copy>
+void sort_by_counting(std::uint64_t const* codes, std::size_t count, std::byte const* from, std::byte* to,
+                      std::size_t size, Copy copy) {
+  static_assert(segment_bundle::longest_segment <= 255);
+  std::uint8_t equals[segment_bundle::longest_segment] = {};
+  std::uint64_t lower[segment_bundle::longest_segment];
+  count_lower(codes, count, lower);
+  for (std::size_t i = 0; i < count; ++i) copy(to + (lower[i] + equals[lower[i]]++) * size, from + i * size);
 }
 
 }  // namespace
@@ -110,18 +105,27 @@ void bucket_sorter::sort_numbers(std::uint64_t* numbers, std::size_t count) cons
 }
 
 void bucket_sorter::sort(segment_bundle const& bundle, std::byte* items) const {
-  if (bundle.elements() == 0) return;
-  std::byte* const first = items + bundle.begin * layout_.size;
-  std::memcpy(buffer(), first, bundle.elements() * layout_.size);
-  sort_by_counting(layout_, buffer(), first, bundle.cuts.data(), bundle.count);
+  std::size_t const size = layout_.size;
+  std::byte* const first = items + bundle.begin * size;
+  bundle_codes codes;
+  read_codes(layout_, first, bundle.elements(), codes);
+  with_copier(size, [&](auto copy) {
+    bundle.for_each([&](std::size_t /*segment*/, std::size_t from, std::size_t to) {
+      if (to - from < 2) return;
+      std::memcpy(buffer(), first + from * size, (to - from) * size);
+      sort_by_counting(codes + from, to - from, buffer(), first + from * size, size, copy);
+    });
+  });
 }
 
 void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count) const {
   if (count == 0) return;
   if (from == to) from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * layout_.size));
   if (count <= segment_bundle::longest_segment) {
-    std::uint16_t const cuts[] = {0, static_cast<std::uint16_t>(count)};
-    return sort_by_counting(layout_, from, to, cuts, 1);
+    bundle_codes codes;
+    read_codes(layout_, from, count, codes);
+    return with_copier(layout_.size,
+                       [&](auto copy) { sort_by_counting(codes, count, from, to, layout_.size, copy); });
   }
   std::uint64_t* const codes = codes_;
   std::uint64_t* const numbers = numbers_;

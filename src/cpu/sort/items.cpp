@@ -170,7 +170,6 @@ class sample_sort {
 }  // namespace
 
 bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t count) {
-  if (count == 0) return true;
   constexpr std::size_t step = 256;
   std::atomic<bool> in_order{true};
   core::parallel_for(count - 1, [&](std::size_t begin, std::size_t end) {
@@ -189,7 +188,7 @@ bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t 
 }
 
 void sort_items(item_layout const& layout, std::byte const* from, std::byte* to, std::size_t count) {
-  std::size_t const threads = count < 30'000 ? 1 : core::threads_for(count, 2048);
+  std::size_t const threads = count < fewest_for_threads ? 1 : core::threads_for(count, 2048);
   if (threads == 1 && count <= most_unsplit * layout.cached_count())
     return bucket_sorters(layout, count, 1)[0].sort(from, to, count);
   if (!is_in_order(layout, from, count)) return sample_sort(layout, from, count, threads).sort_into(to);
@@ -199,9 +198,8 @@ void sort_items(item_layout const& layout, std::byte const* from, std::byte* to,
 bool sort_item_segments(item_layout const& layout, std::byte* items, core::segment_table const& table) {
   segment_schedule const schedule(table, 8 * most_unsplit * layout.cached_count());
   if (!schedule.is_sound()) return false;
-  bucket_sorters const sorters(
-      layout, std::max(schedule.longest_short(), std::min(segment_bundle::most, table.limit)),
-      schedule.threads());
+  if (schedule.longest_short() < 2 && schedule.long_segments().empty()) return true;
+  bucket_sorters const sorters(layout, schedule.longest_short(), schedule.threads());
 
   // Each long segment allocates, so they are sorted aside until the last has succeeded.
   auto const for_each_long = [&](auto visit) {

@@ -9,6 +9,9 @@
 
 namespace muster::cpu_backend {
 
+/// Fewer items are sorted by one thread.
+inline constexpr std::size_t fewest_for_threads = 30'000;
+
 struct item_layout {
   std::size_t size;
   core::key_word const& key;  // read by its fields' offsets
@@ -28,6 +31,7 @@ struct item_layout {
   }
 };
 
+/// Of one item or more.
 [[nodiscard]] bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t count);
 
 // Both sorts allocate all they need before they change anything.

@@ -30,12 +30,13 @@ class tie_breaker {
       : words_(words),
         tags_(tags),
         threads_(threads),
-        longest_for_one_thread_(std::min(count, 8 * layout_.cached_count())),
+        longest_for_one_thread_(std::min(
+            {count, std::max(count / (2 * threads), fewest_for_threads), 8 * layout_.cached_count()})),
         sorters_(layout_, longest_for_one_thread_, threads) {}
 
   /// Goes depth first, while a run's records are in the cache. Sets long runs aside.
   void on_one_thread(std::size_t thread, stretch rest) {
-    constexpr std::size_t fewest_for_codes = 5;
+    constexpr std::size_t fewest_for_codes = 4;
     std::vector<stretch> interrupted;
     while (rest.size() > 1 || !interrupted.empty()) {
       if (rest.size() <= 1) rest = interrupted.back(), interrupted.pop_back();
@@ -45,7 +46,9 @@ class tie_breaker {
                   [&](wide_tag a, wide_tag b) { return wins_tie(words_, run.words_left, a.index, b.index); });
       } else if (run.size() <= longest_for_one_thread_) {
         read_next_word(run, 0, run.size());
-        sorters_[thread].sort(bytes_of(run), bytes_of(run), run.size());
+        if (!std::is_sorted(tags_ + run.begin, tags_ + run.end,
+                            [](wide_tag a, wide_tag b) { return a.code < b.code; }))
+          sorters_[thread].sort(bytes_of(run), bytes_of(run), run.size());
         if (run.words_left > 1)
           interrupted.push_back(std::exchange(rest, {run.begin, run.end, run.words_left - 1}));
       } else {
@@ -90,14 +93,17 @@ class tie_breaker {
   }
 
   void read_next_word(stretch run, std::size_t from, std::size_t to) const {
-    constexpr std::size_t step = 2 * code_batch;
+    constexpr std::size_t lookahead = 2 * code_batch;
     core::key_word const& word = words_[run.words_left - 1];
     auto const index_at = [tags = tags_](std::size_t i) { return tags[i].index; };
-    for (std::size_t first = run.begin + from, end = run.begin + to; first < end; first += step) {
-      for (std::size_t i = first + step; i < std::min(first + 2 * step, end); ++i)
+    std::size_t const end = run.begin + to;
+    std::size_t first = run.begin + from;
+    for (; first + code_batch <= end; first += code_batch) {
+      for (std::size_t i = first + lookahead; i < std::min(first + lookahead + code_batch, end); ++i)
         __builtin_prefetch(word.fields[0].values.at(index_at(i)));
-      write_tags(word, tags_, first, std::min(first + step, end), index_at);
+      write_tags(word, tags_, first, first + code_batch, index_at);
     }
+    for (; first < end; ++first) tags_[first].code = word.at(index_at(first));
   }
 
   [[nodiscard]] std::byte* bytes_of(stretch run) const {
