@@ -22,15 +22,10 @@ inline std::size_t threads_for(std::size_t count, std::size_t smallest_share = s
   return count < 2 * smallest_share ? 1 : std::min(count / smallest_share, usable_threads());
 }
 
-/// Calls `work(thread, task)` for each task, handing the next one to whichever thread is free. One thread is
-/// the caller's own. An exception, as from a key function, reaches the caller.
+/// Calls `work(thread)` on up to `threads` threads, of which the first is the caller's own. An exception, as
+/// from a key function, reaches the caller.
 template <class Work>
-void run_tasks(std::size_t threads, std::size_t tasks, Work const& work) {
-  if (threads == 1) {
-    for (std::size_t task = 0; task < tasks; ++task) work(std::size_t{0}, task);
-    return;
-  }
-  std::atomic<std::size_t> next{0};
+void run_team(std::size_t threads, Work const& work) {
   std::exception_ptr failure;
   std::fenv_t callers;  // so that a key function rounds alike on every thread
   std::fegetenv(&callers);
@@ -42,15 +37,32 @@ void run_tasks(std::size_t threads, std::size_t tasks, Work const& work) {
     std::fegetenv(&own);
     std::fesetenv(&callers);
     try {
-      for (std::size_t task = 0; thread < threads && (task = next++) < tasks;) work(thread, task);
+      if (thread < threads) work(thread);
     } catch (...) {
-      next = tasks;
 #pragma omp critical(muster_failure)
       failure = std::current_exception();
     }
     std::fesetenv(&own);
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+/// Calls `work(thread, task)` for each task, handing the next one to whichever thread is free.
+template <class Work>
+void run_tasks(std::size_t threads, std::size_t tasks, Work const& work) {
+  if (threads == 1) {
+    for (std::size_t task = 0; task < tasks; ++task) work(std::size_t{0}, task);
+    return;
+  }
+  std::atomic<std::size_t> next{0};
+  run_team(threads, [&](std::size_t thread) {
+    try {
+      for (std::size_t task = 0; (task = next++) < tasks;) work(thread, task);
+    } catch (...) {
+      next = tasks;
+      throw;
+    }
+  });
 }
 
 /// Where the `share`-th of `shares` equal parts of `[0, count)` begins.

@@ -19,9 +19,8 @@ std::unique_lock<std::mutex> staging_ring::try_borrow() {
   return {};
 }
 
-std::byte* staging_ring::await(std::size_t turn) const {
+void staging_ring::await(std::size_t turn) const {
   MUSTER_CUDA_CALL(cudaEventSynchronize, done_.at(turn % pieces));
-  return memory_ + turn % pieces * piece_size;
 }
 
 void staging_ring::queue(std::size_t turn, void* to, void const* from, std::size_t bytes,
@@ -38,7 +37,7 @@ std::size_t staging_ring::bytes() {
 void staging_ring::release() {
   std::scoped_lock const lock(guard_);
   if (memory_ == nullptr) return;
-  for (std::size_t turn = 0; turn < pieces; ++turn) static_cast<void>(await(turn));
+  for (std::size_t turn = 0; turn < pieces; ++turn) await(turn);
   MUSTER_CUDA_CALL(cudaFreeHost, std::exchange(memory_, nullptr));
 }
 
