@@ -117,7 +117,8 @@ class cell_cache {
         lows_(reinterpret_cast<unsigned*>(owners_ + 2 * pairs)),
         highs_(lows_ + 2 * pairs),
         pairs_(pairs),
-        salt_(static_cast<Code>(core::random_bits(multiplier + blockIdx.x))) {
+        // The shuffle keeps the compiler from working it out anew for each record.
+        salt_(__shfl_sync(~0U, static_cast<Code>(core::random_bits(multiplier + blockIdx.x)), 0)) {
     for (unsigned i = threadIdx.x; i < 2 * pairs; i += threads) owners_[i] = 0, lows_[i] = 0, highs_[i] = 0;
   }
 
@@ -157,8 +158,7 @@ class cell_cache {
   }
 
   __device__ __forceinline__ bool claims(unsigned place, Code name) {
-    Code owner =
-        cuda::atomic_ref<Code, cuda::thread_scope_block>(owners_[place]).load(cuda::memory_order_relaxed);
+    Code owner = const_cast<Code const volatile&>(owners_[place]);
     if (owner == 0) owner = atomicCAS(&owners_[place], 0, name);
     return owner == 0 || owner == name;
   }

@@ -33,21 +33,26 @@ struct alignas(16) stretch {
   unsigned length;
 };
 
-/// Adds this lane's part of `count` units, of which `Lanes` neighbours take `InFlight` each at a time.
-template <unsigned InFlight, unsigned Lanes, class Load, class Add>
-__device__ __forceinline__ void take_in_turns(unsigned count, Load load, Add add) {
+/// Adds this lane's part of `count` units, of which `Lanes` neighbours take `InFlight` each at a time. It
+/// calls `meanwhile` once, when the first are on their way.
+template <unsigned InFlight, unsigned Lanes, class Load, class Meanwhile, class Add>
+__device__ __forceinline__ void take_in_turns(unsigned count, Load load, Meanwhile meanwhile, Add add) {
+  unsigned first = threadIdx.x % Lanes;
 #pragma unroll 1
-  for (unsigned first = threadIdx.x % Lanes; first < count; first += Lanes * InFlight) {
+  do {
+    auto const left = static_cast<int>(count - first);
     decltype(load(0U)) held[InFlight] = {};
 #pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (k * Lanes < count - first) held[k] = load(first + k * Lanes);
+    for (int k = 0; k < int{InFlight}; ++k) {
+      if (k * int{Lanes} < left) held[k] = load(first + k * Lanes);
     }
+    if (first < Lanes) meanwhile();
 #pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (k * Lanes < count - first) add(held[k], first + k * Lanes);
+    for (int k = 0; k < int{InFlight}; ++k) {
+      if (k * int{Lanes} < left) add(held[k], first + k * Lanes);
     }
-  }
+    first += Lanes * InFlight;
+  } while (first < count);
 }
 
 /// This lane's part of a stretch that `Lanes` neighbours take together: 16 bytes a load, if the values lie
@@ -68,10 +73,13 @@ __device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch c
       unsigned const vectors = (whole.length - head) / width;
       unsigned const tail = head + vectors * width + lane;
       bits const ends[2] = {load(lane), load(::min(tail, whole.length - 1))};
-      if (lane < head) running.add(ends[0], lane);
+
       take_in_turns<4, Lanes>(
           vectors,
           [body = reinterpret_cast<uint4 const*>(first + head * stride)](unsigned i) { return body[i]; },
+          [&] {
+            if (lane < head) running.add(ends[0], lane);
+          },
           [&](uint4 const& vector, unsigned i) {
             bits unpacked[width];
             memcpy(unpacked, &vector, sizeof vector);
@@ -82,40 +90,58 @@ __device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch c
       return running.finish();
     }
   }
-  take_in_turns<8, Lanes>(whole.length, load, [&](auto loaded, unsigned i) { running.add(loaded, i); });
+  take_in_turns<8, Lanes>(
+      whole.length, load, [] {}, [&](auto loaded, unsigned i) { running.add(loaded, i); });
   return running.finish();
 }
 
-template <unsigned Lanes, class Reducer>
+/// Leaves the warp's state in its first lane.
+template <class Reducer>
 __device__ __forceinline__ auto across_lanes(Reducer const& reducer, typename Reducer::state const& state) {
-  using warp_reduce = cub::WarpReduce<typename Reducer::state, Lanes>;
-  __shared__ typename warp_reduce::TempStorage storage[segment_threads / Lanes];
-  return warp_reduce(storage[threadIdx.x / Lanes]).Reduce(state, [&](auto const& a, auto const& b) {
+  using warp_reduce = cub::WarpReduce<typename Reducer::state>;
+  __shared__ typename warp_reduce::TempStorage storage[segment_threads / warp_size];
+  return warp_reduce(storage[threadIdx.x / warp_size]).Reduce(state, [&](auto const& a, auto const& b) {
     return reducer.combine(a, b);
   });
 }
 
-/// Teams of `Lanes` lanes reduce the stretches of the lanes that `ask`, and hand each its state.
-template <unsigned Lanes, class Reducer>
+/// Teams of four lanes reduce the stretches of the lanes that `ask`. The parts wait in shared memory, so that
+/// each lane combines its own, and all at once.
+template <class Reducer>
 __device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask, stretch const& own,
                                                 typename Reducer::state& state) {
-  constexpr unsigned teams = warp_size / Lanes;
-  __shared__ stretch all_queues[segment_threads];
-  stretch* const queue = all_queues + threadIdx.x / warp_size * warp_size;
+  constexpr unsigned team = 4;
+  __shared__ stretch queues[segment_threads];
+  __shared__ cub::Uninitialized<typename Reducer::state> parts[team][segment_threads + 1];
   unsigned const lane = threadIdx.x % warp_size;
   unsigned const asking = __ballot_sync(~0U, ask);
   if (asking == 0) return;
-  unsigned const place = __popc(asking & ((1U << lane) - 1));
-  if (ask) queue[place] = own;
+  unsigned const first = threadIdx.x - lane;
+  unsigned const place = first + __popc(asking & ((1U << lane) - 1));
+  if (ask) queues[place] = own;
   __syncwarp();
-  for (unsigned first = 0, count = __popc(asking); first < count; first += teams) {
-    auto const part = reduce_stretch<Lanes>(
-        reducer, first + lane / Lanes < count ? queue[first + lane / Lanes] : stretch{});
-    auto const whole =
-        cub::ShuffleIndex<warp_size>(across_lanes<Lanes>(reducer, part), place % teams * Lanes, ~0U);
-    if (ask && place - first < teams) state = whole;
+  for (unsigned turn = first + lane / team, end = first + __popc(asking); turn - lane / team < end;
+       turn += warp_size / team) {
+    if (turn < end) parts[lane % team][turn].Alias() = reduce_stretch<team>(reducer, queues[turn]);
+    __syncwarp();
   }
-  __syncwarp();
+  if (!ask) return;
+  state = parts[0][place].Alias();
+#pragma unroll
+  for (unsigned k = 1; k < team; ++k) state = reducer.combine(state, parts[k][place].Alias());
+}
+
+/// The whole warp reduces those of the lanes that `ask`, one after another.
+template <class Reducer>
+__device__ __forceinline__ void reduce_in_warp(Reducer const& reducer, bool ask, stretch const& own,
+                                               typename Reducer::state& state) {
+  for (unsigned asking = __ballot_sync(~0U, ask); asking != 0; asking &= asking - 1) {
+    unsigned const owner = __ffs(asking) - 1;
+    stretch const whole{__shfl_sync(~0U, own.begin, owner), __shfl_sync(~0U, own.length, owner)};
+    auto const total = cub::ShuffleIndex<warp_size>(
+        across_lanes(reducer, reduce_stretch<warp_size>(reducer, whole)), 0, ~0U);
+    if (threadIdx.x % warp_size == owner) state = total;
+  }
 }
 
 template <class Reducer>
@@ -125,6 +151,7 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
   constexpr std::size_t overhead = core::segment_table::overhead;
   constexpr unsigned most_for_one = 8;
   constexpr unsigned most_for_four = 128;
+  constexpr unsigned ahead = 320;
 
   await_previous_kernel();
   if (segments.verdict->bad_offsets != 0) return;
@@ -147,9 +174,13 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
     if (segments.table.offsets != nullptr && segment + 2 * warp_size < path.segments())
       prefetch(segments.table.address_of(segment + 2 * warp_size));
 
+    // Short segments give a lane few loads to overlap, so it sends for those of its next turn or two.
+    if (own.length > 0 && own.length <= most_for_one && own.begin + ahead < segments.table.limit)
+      prefetch(reducer.values.at(own.begin + ahead));
+
     auto state = reduce_stretch<1>(reducer, {own.begin, own.length <= most_for_one ? own.length : 0});
-    reduce_in_teams<4>(reducer, own.length > most_for_one && own.length <= most_for_four, own, state);
-    reduce_in_teams<warp_size>(reducer, own.length > most_for_four, own, state);
+    reduce_in_teams(reducer, own.length > most_for_one && own.length <= most_for_four, own, state);
+    reduce_in_warp(reducer, own.length > most_for_four, own, state);
 
     if (to + overhead > high) {
       if (from < high) ends.tail = state;
@@ -181,7 +212,7 @@ __global__ void __launch_bounds__(segment_threads)
        earlier += warp_size) {
     state = reducer.combine(state, ends[earlier].tail);
   }
-  state = across_lanes<warp_size>(reducer, state);
+  state = across_lanes(reducer, state);
   if (lane == 0) reducer.write(segment, state);
 }
 
