@@ -56,6 +56,8 @@ struct key_maker {
         return along(scramble(random % (count / 500))) ^ (scramble(random) & 0x1fU);
       case distribution::two_values: return along(scramble(random % 2));
       case distribution::periodic: return along(i % 64 == 0 ? random >> 20U : random);
+      case distribution::every_scale: return along(random >> (scramble(random) % 64));
+      case distribution::nested: return along(random & 0xc003'000c'0030'00c3U);
       case distribution::all_equal: return along(scramble(0));
       case distribution::last_misplaced: return along(i + 1 < count ? i * step : 0);
     }

@@ -19,16 +19,18 @@ enum class distribution : std::uint8_t {
   sorted,
   reversed,
   // The rest are hostile, each to one step of a sample sort.
-  clustered,   ///< Tight clusters of about 500 keys far apart, which crowd the bins of every bucket.
-  two_values,  ///< Every key equals many splitters.
-  periodic,    ///< Every 64th key is small, which would mislead a sample taken at even steps.
+  clustered,    ///< Tight clusters of about 500 keys far apart, which crowd the bins of every bucket.
+  two_values,   ///< Every key equals many splitters.
+  periodic,     ///< Every 64th key is small, which would mislead a sample taken at even steps.
+  every_scale,  ///< As many keys of each length, so that interpolation splits off few at a time.
+  nested,       ///< Clusters within clusters, each of which takes a block another round.
   all_equal,
   last_misplaced,  ///< In order but for the last key, so that looking for order is a wasted read.
 };
 inline constexpr std::size_t ordinary_distributions = 7;
-inline constexpr std::array distribution_names{"uniform",       "normal",   "zipf",      "100_values",
-                                               "nearly_sorted", "sorted",   "reversed",  "clustered",
-                                               "two_values",    "periodic", "all_equal", "last_misplaced"};
+inline constexpr std::array distribution_names{
+    "uniform",   "normal",     "zipf",     "100_values",  "nearly_sorted", "sorted",    "reversed",
+    "clustered", "two_values", "periodic", "every_scale", "nested",        "all_equal", "last_misplaced"};
 
 /// Each record ends in its key. The words before it are random.
 void fill_records(void* records, std::size_t count, std::size_t record_size, key_kind key, distribution keys);

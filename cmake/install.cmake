@@ -14,7 +14,7 @@ if(MUSTER_MPI)
 endif()
 
 configure_file(cmake/muster-config.cmake.in muster-config.cmake @ONLY)
-write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/muster-config.cmake ${PROJECT_BINARY_DIR}/muster-config-version.cmake
   DESTINATION ${muster_package_directory})
 

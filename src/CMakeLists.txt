@@ -27,6 +27,8 @@ add_library(muster ${muster_linkage}
   cpu/select.cpp
   cpu/sort/bucket.cpp
   cpu/sort/items.cpp
+  cpu/sort/merger.cpp
+  cpu/sort/pieces.cpp
   cpu/sort/sort.cpp
   cpu/sort/ties.cpp
   cpu/vectors.cpp)

@@ -8,6 +8,7 @@
 
 #include "choice.hpp"
 #include "core/host_buffer.hpp"
+#include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
 #include "gpu/backend.hpp"
@@ -18,6 +19,26 @@ namespace {
 bool are_on_host(core::key_list const& keys) {
   return std::none_of(keys.begin(), keys.end(),
                       [](core::bound_key const& key) { return key.source.on_device || key.is_function(); });
+}
+
+/// The GPU sorts pieces, as few as fit, and the CPU merges them. False, with nothing changed, if none fits.
+bool sort_in_pieces(detail::call const& call, core::array const& input, core::array const& output,
+                    core::key_list const& keys) {
+  constexpr std::size_t most_pieces = 256;
+  core::host_buffer<std::byte> const spare(input.bytes());
+  core::array const sorted{spare.data(), input.count, input.element_size};
+  for (std::size_t pieces = 2; pieces <= std::min(most_pieces, input.count);
+       pieces += core::divide_up(pieces, 5)) {
+    std::size_t const piece = core::divide_up(input.count, pieces);
+    try {
+      gpu_backend::sort_pieces(call, input, piece, sorted, keys);
+    } catch (out_of_memory const&) {
+      continue;
+    }
+    cpu_backend::merge_pieces(sorted, piece, output, keys);
+    return true;
+  }
+  return false;
 }
 
 /// Only records that hold their own keys sort in pieces. So this makes such records of an index and its keys,
@@ -41,7 +62,7 @@ bool sort_tags(detail::call const& call, core::key_list const& keys, Use use) {
     members.push_back(core::as_member(key, tags, offset));
     offset += core::round_up(core::size_of(key.key), 8);
   }
-  if (!gpu_backend::sort_in_pieces(call, tags, tags, members)) return false;
+  if (!sort_in_pieces(call, tags, tags, members)) return false;
   use([=](std::size_t position) { return core::load_aligned<std::uint64_t>(tags.data + position * size); });
   return true;
 }
@@ -113,7 +134,7 @@ void sort_through_gpu(detail::call const& call, core::array const& input, core::
     });
   }
   auto const in_pieces = [&] {
-    if (core::are_members(keys)) return gpu_backend::sort_in_pieces(call, input, output, keys);
+    if (core::are_members(keys)) return sort_in_pieces(call, input, output, keys);
     return sort_tags(call, keys, [&](auto index_at) { reorder(input, output, index_at); });
   };
   whole_or_in_pieces(

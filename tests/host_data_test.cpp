@@ -205,8 +205,8 @@ TEST_F(gpu_host_data, wide_records_send_only_their_keys) {
 TEST_F(gpu_host_data, what_does_not_fit_is_sorted_in_pieces) {
   constexpr std::size_t count = 300'007;
   workspace quarter(count * 32 / 4);
-  for (pattern const kind :
-       {pattern::any_bits, pattern::few_values, pattern::descending, pattern::all_equal}) {
+  for (pattern const kind : {pattern::any_bits, pattern::few_values, pattern::clustered, pattern::descending,
+                             pattern::all_equal}) {
     expect_sorts<record<double, 32, 8>>(gpu.with(quarter), kind, count);
   }
   expect_sorts<record<float, 131, 1>>(gpu.with(quarter), pattern::edge_values, count / 3);

@@ -103,6 +103,21 @@ class key_functions : public each_way {
     check(particles, half, values_of(particles, half));
   }
 
+  /// The function's kernel copies these records. An odd size leaves it a few bytes over.
+  template <std::size_t Size>
+  void check_wide_records(std::size_t count, pattern kind, std::size_t skipped) {
+    using wide = record<std::int64_t, Size, 9>;
+    auto const keys = make_values<std::int64_t>(kind, count);
+    auto const records = records_with<wide>(keys);
+    auto padded = random_records<wide>(skipped);
+    padded.insert(padded.end(), records.begin(), records.end());
+    auto const sorted = place(padded);
+    auto const key = [] __host__ __device__(wide const& each) -> std::int64_t { return each.key; };
+    run([&](policy const& how) { sort_by(how, span(sorted.data() + skipped, count), key); });
+    auto const expected = in_order(records, stable_order(keys));
+    EXPECT_TRUE(same_bytes(sorted.to_vector().data() + skipped, expected.data(), count, Size));
+  }
+
   void check_mixed_keys() {
     auto const cell = [] __host__ __device__(particle const& p) { return p.y % 4; };
     auto const tag = [] __host__ __device__(particle const& p) { return p.tag; };
@@ -130,6 +145,14 @@ MUSTER_RUN_EACH_WAY(key_functions);
 
 TEST_P(key_functions, extended_lambdas_run_where_the_data_is) {
   for (std::size_t const count : {1, 1025, 20'001, 450'003, 1'000'001}) check_lambdas(count, 3);
+}
+
+TEST_P(key_functions, sort_wide_records_in_place) {
+  check_wide_records<41>(50'003, pattern::any_bits, 0);
+  check_wide_records<41>(50'003, pattern::any_bits, 1);
+  check_wide_records<64>(400'001, pattern::ascending, 0);
+  check_wide_records<64>(400'001, pattern::few_values, 0);
+  check_wide_records<131>(60'001, pattern::clustered, 0);
 }
 
 TEST_P(key_functions, mix_with_members_and_may_return_text) { check_mixed_keys(); }

@@ -48,6 +48,13 @@ TEST_P(sorting_segments, every_shape_and_pattern) {
   }
 }
 
+TEST_P(sorting_segments, keys_that_defeat_interpolation) {
+  for (shape const kind : all_shapes) {
+    for (pattern const values : uneven_patterns)
+      check<record<std::uint64_t, 12, 4>>(values, 30'001, make_offsets(kind, 30'001));
+  }
+}
+
 TEST_P(sorting_segments, every_width_of_record_and_key) {
   for (std::size_t const count : {0, 1, 100, 60'001}) {
     for (shape const kind : {shape::tiny, shape::near_a_block, shape::inset}) {
@@ -65,7 +72,7 @@ TEST_P(sorting_segments, every_width_of_record_and_key) {
 TEST_P(sorting_segments, a_million_single_records_and_a_few_long_segments) {
   std::vector<std::uint32_t> offsets(1'000'001);
   std::iota(offsets.begin(), offsets.end(), 0);
-  offsets.insert(offsets.end(), {2'000'000, 2'000'003, 2'005'000, 3'400'000});
+  offsets.insert(offsets.end(), {2'000'000, 2'000'003, 2'005'000, 2'290'000, 2'590'000, 3'400'000});
   check<record<std::int32_t, 8>>(pattern::ordinary, 3'400'001, offsets);
 }
 

@@ -119,6 +119,16 @@ TEST_P(sorting, is_right_for_every_pattern) {
   }
 }
 
+TEST_P(sorting, is_right_for_keys_that_defeat_interpolation) {
+  for (pattern const kind : uneven_patterns) {
+    for (std::size_t const count : {2, 13, 1000, 4096, 200'003}) {
+      check_values<std::uint32_t>(kind, count);
+      check_records<record<std::int64_t, 12, 4>>(kind, count);
+    }
+    if (on_device()) check_values<double>(kind, 3'300'001);
+  }
+}
+
 TEST_P(sorting, keeps_every_byte_of_small_records) {
   check_layouts<record<std::uint16_t, 4, 2>, record<float, 12, 4>, record<std::int64_t, 12, 4>,
                 record<double, 16>, record<float, 20, 16>, record<std::int8_t, 24, 23>,

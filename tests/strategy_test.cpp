@@ -57,7 +57,7 @@ TEST(strategies, split_plans_stay_within_a_blocks_means) {
       ASSERT_LE(plan.levels[0].buckets, most_buckets) << count;
       ASSERT_LE(plan.levels.at(plan.level_count - 1).bucket_size, plan.capacity * 2 / 5) << count;
       ASSERT_LE(partition_bytes(plan.tile, 12), shared);
-      ASSERT_LE(block_sort_bytes(plan.capacity, 8) + 4 * plan.capacity + block_sort_fixed_bytes, shared);
+      ASSERT_LE(eight_each::bytes(plan.capacity, 12) + block_sort_fixed_bytes, shared);
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "core/data.hpp"
@@ -36,21 +37,26 @@ struct key_field {
   template <class Address, class Word, int Count>
   MUSTER_PORTABLE void add_to(Address address, Word (&words)[Count]) const {
     auto const add = [&](auto load) {
-      auto const narrow = encode.as<code_for<decltype(load(nullptr))>>();
+      // A narrow word takes no more than the low bits of a wide integer.
+      auto const narrow =
+          encode
+              .as<std::conditional_t<sizeof(Word) == 8, code_for<decltype(load(nullptr))>, std::uint32_t>>();
       decltype(narrow.flip) codes[Count];
       MUSTER_UNROLL
-      for (int k = 0; k < Count; ++k) codes[k] = load(address(k));
+      for (int k = 0; k < Count; ++k) codes[k] = static_cast<decltype(narrow.flip)>(load(address(k)));
       narrow.apply(codes);
       MUSTER_UNROLL
       for (int k = 0; k < Count; ++k) words[k] |= static_cast<Word>(codes[k]) << shift;
     };
+    if (how <= access::halves && (size == 4 || (size == 8 && sizeof(Word) < 8)))
+      return add([](std::byte const* at) { return load_aligned<std::uint32_t>(at); });
     if (how == access::whole) {
-      if (size == 4) return add([](std::byte const* at) { return load_aligned<std::uint32_t>(at); });
-      if (size == 8) return add([](std::byte const* at) { return load_aligned<std::uint64_t>(at); });
+      if (size == 8 && sizeof(Word) == 8)
+        return add([](std::byte const* at) { return load_aligned<std::uint64_t>(at); });
       if (size == 2) return add([](std::byte const* at) { return load_aligned<std::uint16_t>(at); });
       return add([](std::byte const* at) { return load_aligned<std::uint8_t>(at); });
     }
-    if (how == access::halves) {
+    if (how == access::halves && sizeof(Word) == 8) {
       return add([](std::byte const* at) {
         return load_aligned<std::uint32_t>(at) | std::uint64_t{load_aligned<std::uint32_t>(at + 4)} << 32U;
       });
@@ -104,6 +110,14 @@ struct key_word {
       fields[i].add_to([&](int k) { return address(fields[i], k); }, words);
   }
 };
+
+/// Whether record `a` comes before record `b` in the stable order.
+inline bool precedes(std::vector<key_word> const& words, std::size_t a, std::size_t b) {
+  for (auto word = words.rbegin(); word != words.rend(); ++word) {
+    if (std::uint64_t const first = word->at(a), second = word->at(b); first != second) return first < second;
+  }
+  return a < b;
+}
 
 /// The word of an array of unsigned integers, of which `bits` bits are in use.
 key_word word_of_codes(column codes, std::size_t code_size, int bits);

@@ -43,6 +43,7 @@ struct segment_table {
   }
 
   [[nodiscard]] MUSTER_PORTABLE std::size_t most_cost() const { return limit + overhead * count.capacity; }
+  [[nodiscard]] std::size_t shortest_possible() const { return offsets == nullptr ? row_length : 0; }
   [[nodiscard]] std::size_t longest_possible() const { return offsets == nullptr ? row_length : limit; }
 };
 

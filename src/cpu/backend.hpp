@@ -25,6 +25,10 @@ void argsort(core::array const& order, core::key_list const& keys);
 core::segment_outcome sort_segments(core::array const& records, core::segment_table const& table,
                                     core::key_list const& keys);
 
+/// `input` is sorted in pieces of `piece` records, by members. `output` does not overlap it.
+void merge_pieces(core::array const& input, std::size_t piece, core::array const& output,
+                  core::key_list const& keys);
+
 /// False, with nothing changed, unless `order` is a permutation.
 [[nodiscard]] bool permute(core::array const& order, std::vector<core::array> const& arrays);
 

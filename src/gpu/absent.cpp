@@ -34,7 +34,8 @@ void release_pinned() { no_gpu(); }
 std::size_t pooled_bytes() { no_gpu(); }
 void trim_pool() { no_gpu(); }
 void sort(detail::call const&, core::array const&, core::array const&, core::key_list const&) { no_gpu(); }
-bool sort_in_pieces(detail::call const&, core::array const&, core::array const&, core::key_list const&) {
+void sort_pieces(detail::call const&, core::array const&, std::size_t, core::array const&,
+                 core::key_list const&) {
   no_gpu();
 }
 void argsort(detail::call const&, core::array const&, core::key_list const&) { no_gpu(); }

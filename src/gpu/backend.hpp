@@ -57,9 +57,9 @@ void release_pinned();
 /// `output` is `input` or does not overlap it.
 void sort(detail::call const& call, core::array const& input, core::array const& output,
           core::key_list const& keys);
-/// For host records with member keys. False, with nothing changed, if not even a piece fits on the GPU.
-[[nodiscard]] bool sort_in_pieces(detail::call const& call, core::array const& input,
-                                  core::array const& output, core::key_list const& keys);
+/// Sorts each `piece` host records apart, by members, with room for only one piece at a time.
+void sort_pieces(detail::call const& call, core::array const& input, std::size_t piece,
+                 core::array const& output, core::key_list const& keys);
 void argsort(detail::call const& call, core::array const& order, core::key_list const& keys);
 
 /// Changes nothing unless `order` is a permutation. A call that does not wait cannot tell, and returns true.

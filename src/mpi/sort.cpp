@@ -8,9 +8,10 @@
 
 #include "core/formats.hpp"
 #include "core/parallel.hpp"
+#include "cpu/sort/merger.hpp"
 #include "for_components.hpp"
 #include "mpi/cuts.hpp"
-#include "mpi/merge.hpp"
+
 #include "mpi/room.hpp"
 #include "mpi/team.hpp"
 
@@ -99,8 +100,8 @@ class rank_sort {
 
   void finish() {
     if (merger_)
-      return merger_->merge({arrived_.at(0), records_.element_size}, arrived_words_.front(), starts_,
-                            outgoing());
+      return merger_->merge({arrived_.at(0), records_.element_size}, arrived_words_, starts_.data(),
+                            &starts_[1], outgoing());
     detail::copy_range(ranks_.local(), arrived_.first(records_.count), records_);
     arrived_ = {};
     staged_ = {};
@@ -119,7 +120,7 @@ class rank_sort {
   std::vector<core::key_word> words_;
   std::vector<core::key_word> arrived_words_;
   std::optional<cut_search> search_;
-  std::optional<run_merger> merger_;
+  std::optional<cpu_backend::run_merger> merger_;
   std::vector<std::uint64_t> lengths_;
   std::vector<std::uint64_t> starts_;
   std::vector<MPI_Request> requests_;

@@ -51,6 +51,7 @@ TEST_P(across_ranks, every_split_gives_the_answer_of_one_call) {
     for (std::size_t const count : {0, 2, 20'003}) check<record<float, 12, 4>>(values, count);
   }
   check<record<double, 32, 8>>(pattern::clustered, 100'003);
+  check<record<std::int64_t, 16, 8>>(pattern::close_pairs, 5001);
   check<record<std::int8_t, 3, 1>>(pattern::any_bits, 5000);
 }
 

@@ -25,7 +25,15 @@ enum class pattern : std::uint8_t {
   descending,
   all_equal,
   clustered,  ///< Neighbouring bit patterns around each of a few values.
+  // These defeat interpolation.
+  every_scale,  ///< As many bit patterns of each length.
+  nested,       ///< Clusters within clusters.
+  close_pairs,  ///< Far apart, but each a last bit away from one other.
+  two_values,
 };
+
+inline constexpr std::array uneven_patterns{pattern::every_scale, pattern::nested, pattern::close_pairs,
+                                            pattern::two_values};
 
 inline constexpr std::array all_patterns{pattern::any_bits,   pattern::finite,      pattern::ordinary,
                                          pattern::few_values, pattern::edge_values, pattern::ascending,
@@ -61,6 +69,9 @@ T random_value(pattern kind, std::mt19937_64& random) {
     std::array<std::uint64_t, 6> const magnitudes{0, 1, infinity - 1, infinity, infinity + 1, sign - 1};
     return from_bits<T>(magnitudes[random() % magnitudes.size()] | (bits & sign));
   }
+  if (kind == pattern::every_scale)
+    return from_bits<T>((bits & (2 * sign - 1)) >> random() % (8 * sizeof(T)));
+  if (kind == pattern::nested) return from_bits<T>(bits & 0x6003'000c'4030'04c3U);
   if (!is_float<T>)
     return from_bits<T>(kind == pattern::ordinary ? bits % 2001 - (std::is_signed_v<T> ? 1000 : 0) : bits);
   if (kind == pattern::any_bits) return from_bits<T>(bits);
@@ -82,6 +93,10 @@ std::vector<T> make_values(pattern kind, std::size_t count, std::uint64_t seed =
   for (std::size_t i = 0; kind == pattern::clustered && i < count; ++i) {
     values[i] = from_bits<T>(bits_of(few[random() % few.size()]) ^ random() % 256);
   }
+  for (std::size_t i = 0; kind == pattern::two_values && i < count; ++i)
+    values[i] = from_bits<T>(bits_of(few[random() % 2]));
+  for (std::size_t i = 1; kind == pattern::close_pairs && i < count; i += 2)
+    values[i] = from_bits<T>(bits_of<T>(values[i - 1]) ^ 1U);
   if (kind == pattern::ascending || kind == pattern::descending)
     std::sort(values.begin(), values.end(), precedes<T>);
   if (kind == pattern::descending) std::reverse(values.begin(), values.end());

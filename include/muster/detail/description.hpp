@@ -45,9 +45,12 @@ enum class scalar : std::uint8_t {
 struct key_function {
   void const* state = nullptr;
   void (*on_host)(void const* state, void const* records, std::size_t count, void* keys) = nullptr;
-  /// Returns the `cudaError_t` of its launch.
-  int (*on_device)(void const* state, void const* records, live_count count, void* keys,
+  /// Returns the `cudaError_t` of its launch. Unless `copy` is null, the same read copies the records there.
+  /// Then they have `smallest_copied` bytes or more, and both arrays are aligned to 16.
+  int (*on_device)(void const* state, void const* records, live_count count, void* keys, void* copy,
                    stream_handle stream) = nullptr;
+
+  static constexpr std::size_t smallest_copied = 41;
 };
 
 struct key {

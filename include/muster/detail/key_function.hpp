@@ -98,17 +98,58 @@ __global__ void __launch_bounds__(key_block_threads)
   }
 }
 
+/// Each block copies its records, and then finds them in its cache.
 template <class Record, class Value, class Function>
-int evaluate_on_device(void const* state, void const* records, live_count count, void* keys,
+__global__ void __launch_bounds__(key_block_threads)
+    copy_and_evaluate_keys(Function const function, Record const* __restrict__ records, live_count live,
+                           plain_bytes<Value>* __restrict__ keys, Record* __restrict__ copy) {
+  std::size_t const first = std::size_t{blockIdx.x} * key_block_threads;
+  std::size_t const count = live.get();
+  if (first >= count) return;
+  std::size_t const bytes =
+      (count - first < key_block_threads ? count - first : key_block_threads) * sizeof(Record);
+  auto const* const from = reinterpret_cast<std::byte const*>(records + first);
+  auto* const to = reinterpret_cast<std::byte*>(copy + first);
+  constexpr unsigned in_flight = 4;
+  for (std::size_t base = threadIdx.x; base < bytes / sizeof(uint4); base += in_flight * key_block_threads) {
+    uint4 held[in_flight] = {};
+#pragma unroll
+    for (unsigned k = 0; k < in_flight; ++k) {
+      if (std::size_t const i = base + k * key_block_threads; i < bytes / sizeof(uint4))
+        held[k] = reinterpret_cast<uint4 const*>(from)[i];
+    }
+#pragma unroll
+    for (unsigned k = 0; k < in_flight; ++k) {
+      if (std::size_t const i = base + k * key_block_threads; i < bytes / sizeof(uint4))
+        reinterpret_cast<uint4*>(to)[i] = held[k];
+    }
+  }
+  if (threadIdx.x < bytes % sizeof(uint4)) to[bytes - 1 - threadIdx.x] = from[bytes - 1 - threadIdx.x];
+  if (first + threadIdx.x >= count) return;
+  Value const& key = function(records[first + threadIdx.x]);
+  plain_bytes<Value> whole;
+  memcpy(&whole, &key, sizeof(Value));
+  keys[first + threadIdx.x] = whole;
+}
+
+template <class Record, class Value, class Function>
+int evaluate_on_device(void const* state, void const* records, live_count count, void* keys, void* copy,
                        stream_handle stream) {
-  constexpr std::size_t tile = std::size_t{key_block_threads} * keys_per_thread;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>((count.capacity + tile - 1) / tile));
-  config.blockDim = dim3(key_block_threads);
-  config.stream = stream;
-  return cudaLaunchKernelEx(&config, evaluate_keys<Record, Value, Function>,
-                            *static_cast<Function const*>(state), static_cast<Record const*>(records), count,
-                            static_cast<plain_bytes<Value>*>(keys));
+  auto const launch = [&](auto* kernel, std::size_t tile, auto... more) {
+    cudaLaunchConfig_t config{};
+    config.gridDim = dim3(static_cast<unsigned>((count.capacity + tile - 1) / tile));
+    config.blockDim = dim3(key_block_threads);
+    config.stream = stream;
+    return cudaLaunchKernelEx(&config, kernel, *static_cast<Function const*>(state),
+                              static_cast<Record const*>(records), count,
+                              static_cast<plain_bytes<Value>*>(keys), more...);
+  };
+  if constexpr (sizeof(Record) >= key_function::smallest_copied) {
+    if (copy != nullptr)
+      return launch(copy_and_evaluate_keys<Record, Value, Function>, key_block_threads,
+                    static_cast<Record*>(copy));
+  }
+  return launch(evaluate_keys<Record, Value, Function>, std::size_t{key_block_threads} * keys_per_thread);
 }
 
 #endif

@@ -69,14 +69,14 @@ result_sink job::result(core::array const& array) {
   return mailbox_->sink();
 }
 
-core::column job::column(core::bound_key const& key) {
+core::column job::column(core::bound_key const& key, std::byte* copy) {
   std::byte const* const records = input(key.source);
   if (!key.is_function()) return {records + key.key.offset, key.source.element_size};
   std::size_t const size = core::size_of(key.key);
   auto* const values = scratch<std::byte>(key.source.count * size);
   if (!rehearsing_ && key.source.count > 0) {
     detail::key_function const& function = key.key.function;
-    int const status = function.on_device(function.state, records, key.source.live, values, stream_);
+    int const status = function.on_device(function.state, records, key.source.live, values, copy, stream_);
     check(static_cast<cudaError_t>(status), "launching the key function");
   }
   return {values, size};

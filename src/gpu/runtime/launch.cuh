@@ -31,6 +31,13 @@ __device__ __forceinline__ std::size_t grid_thread() {
 }
 __device__ __forceinline__ std::size_t grid_threads() { return std::size_t{gridDim.x} * blockDim.x; }
 
+/// Calls `work(number)` for the block's share of `count` tasks.
+template <class Work>
+__device__ __forceinline__ void for_each_task(unsigned count, Work work) {
+#pragma unroll 1
+  for (unsigned number = blockIdx.x; number < count; number += gridDim.x) work(number);
+}
+
 /// Starts an address on its way to the L2 cache.
 __device__ __forceinline__ void prefetch(void const* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

@@ -10,6 +10,7 @@
 #include "gpu/select/select.hpp"
 #include "gpu/sort/block_sort.cuh"
 #include "gpu/sort/move.cuh"
+#include "gpu/sort/random.cuh"
 
 namespace muster::gpu_backend {
 namespace {
@@ -46,28 +47,34 @@ __global__ void __launch_bounds__(threads)
 }
 
 /// Sorts the sample by code. If the chosen one has equals, it sorts again, by their positions.
-__global__ void __launch_bounds__(block_sort_threads) pick_threshold(tag* sample, unsigned const rank) {
-  extern __shared__ __align__(16) std::byte memory[];
-  __shared__ block_sorter<std::uint64_t>::storage storage;
-  block_sorter<std::uint64_t> sorter(storage, memory, sample_groups);
+__global__ void __launch_bounds__(eight_each::threads) pick_threshold(tag* sample, unsigned const rank) {
+  using sorter_type = block_sorter<std::uint64_t, eight_each>;
+  extern __shared__ __align__(128) std::byte memory[];
+  __shared__ block_sort_storage<std::uint64_t> storage;
+  auto* const keys = reinterpret_cast<std::uint64_t*>(memory);
+  sorter_type sorter(storage, reinterpret_cast<std::byte*>(keys + sample_groups), sample_groups);
   await_previous_kernel();
-  auto const mine = [&](unsigned k) { return sample[::min(item_position(k), sample_groups - 1)]; };
-  std::uint64_t keys[block_sort_items];
-#pragma unroll
-  for (unsigned k = 0; k < block_sort_items; ++k) keys[k] = mine(k).code;
+  std::uint64_t chosen = 0;
 #pragma unroll 1
   for (bool by_position : {false, true}) {
-    sorter.sort(keys, sample_groups);
-    std::uint64_t const code = sorter.code(rank);
-    bool const is_alone = (rank == 0 || sorter.code(rank - 1) != code) &&
-                          (rank + 1 == sample_groups || sorter.code(rank + 1) != code);
-    if (by_position || is_alone) break;
+    auto const read = [&](auto position, auto& batch) {
 #pragma unroll
-    for (unsigned k = 0; k < block_sort_items; ++k)
-      keys[k] = keys[k] == code ? 1 + mine(k).position : keys[k] < code ? 0 : ~std::uint64_t{0};
+      for (unsigned k = 0; k < sorter_type::items; ++k) {
+        tag const mine = sample[position(k)];
+        batch[k] = !by_position          ? mine.code
+                   : mine.code == chosen ? 1 + mine.position
+                   : mine.code < chosen  ? 0
+                                         : ~std::uint64_t{0};
+      }
+    };
+    sorter.sort_and_keep(sample_groups, read, keys);
+    chosen = keys[sorter.order()[rank]];
+    bool const is_alone = (rank == 0 || keys[sorter.order()[rank - 1]] != chosen) &&
+                          (rank + 1 == sample_groups || keys[sorter.order()[rank + 1]] != chosen);
+    if (by_position || is_alone) break;
     __syncthreads();
   }
-  if (threadIdx.x == 0) sample[0] = sample[sorter[rank]];
+  if (threadIdx.x == 0) sample[0] = sample[sorter.order()[rank]];
 }
 
 /// Any key, a few elements at a time.
@@ -175,7 +182,7 @@ core::live_count filter(job& work, core::key_word word, std::size_t begin, std::
   filter_task const task{word, count, work.scratch<tag>(sample_groups), mark_set(work, count)};
   unsigned const shares = task.marks.shares();
   launch(work, draw_groups, {sample_groups * largest_sample_group / threads, threads}, task, plan.group_size);
-  launch(work, pick_threshold, {1, block_sort_threads, block_sort_bytes(sample_groups, 8)}, task.sample,
+  launch(work, pick_threshold, {1, eight_each::threads, eight_each::bytes(sample_groups, 8)}, task.sample,
          plan.rank - 1);
   launch(work, marking_kernel(word), {shares, threads}, task);
   launch(work, settle_marks, {1, threads}, task, k, plan.capacity);

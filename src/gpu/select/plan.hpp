@@ -48,6 +48,10 @@ inline filter_plan plan_filter(std::size_t count, std::size_t k, double safety) 
   return {group_size, static_cast<unsigned>(rank), std::clamp(static_cast<std::size_t>(passing), k, count)};
 }
 
+constexpr unsigned shortlist_capacity(std::size_t shared_bytes) {
+  return eight_each::capacity(shared_bytes, sizeof(unsigned));
+}
+
 enum class select_strategy : std::uint8_t {
   sort_all,       ///< Sorts every row, and takes the start of each.
   search,         ///< For the one best of one row, by one scalar: as an argmax.

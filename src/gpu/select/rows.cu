@@ -86,18 +86,21 @@ __global__ void __launch_bounds__(warp_threads) insert_in_lanes(__grid_constant_
   }
 }
 
+constexpr unsigned shortlist_threads = eight_each::threads;
+
 /// Elements that clear the bar join a shortlist in their input order. When that is full, it is sorted and cut
 /// back to k.
 template <class Code>
-__global__ void __launch_bounds__(block_sort_threads, 2)
+__global__ void __launch_bounds__(shortlist_threads, 2)
     keep_shortlist(__grid_constant__ row_task const task, unsigned const capacity) {
-  constexpr unsigned items = block_sort_items;
-  using block_scan = cub::BlockScan<unsigned, block_sort_threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  extern __shared__ __align__(16) std::byte memory[];
-  __shared__ typename block_sorter<Code>::storage storage;
+  using sorter_type = block_sorter<Code, eight_each>;
+  constexpr unsigned items = sorter_type::items;
+  using block_scan = cub::BlockScan<unsigned, shortlist_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  extern __shared__ __align__(128) std::byte memory[];
+  __shared__ block_sort_storage<Code> storage;
   __shared__ typename block_scan::TempStorage scan_storage;
   auto* const listed = reinterpret_cast<unsigned*>(memory);
-  block_sorter<Code> sorter(storage, memory + capacity * sizeof *listed, capacity);
+  sorter_type sorter(storage, memory + capacity * sizeof *listed, capacity);
   await_previous_kernel();
   std::size_t const row_begin = std::size_t{blockIdx.x} * task.length;
   auto const read = [&](auto position, auto& codes) {
@@ -111,7 +114,8 @@ __global__ void __launch_bounds__(block_sort_threads, 2)
   for (unsigned next = 0; next < task.length;) {
     unsigned const mine = next + threadIdx.x * items;
     Code codes[items];
-    if (unsigned const later = mine + 2 * block_sort_most; later < task.length && task.word.field_count > 0)
+    if (unsigned const later = mine + 2 * shortlist_threads * items;
+        later < task.length && task.word.field_count > 0)
       prefetch(task.word.fields[0].values.at(row_begin + later));
     read([&](int k) { return ::min(mine + k, task.length - 1); }, codes);
     unsigned clearing = 0;
@@ -125,24 +129,26 @@ __global__ void __launch_bounds__(block_sort_threads, 2)
       listed[place++] = mine + __ffs(clearing) - 1;
     __syncthreads();
     count = ::min(count + added, capacity);
-    next = count == capacity ? listed[capacity - 1] + 1 : next + block_sort_most;
+    next = count == capacity ? listed[capacity - 1] + 1 : next + shortlist_threads * items;
     if (count < capacity && next < task.length) continue;
 
-    load_codes(codes, count, [&](auto const& position, auto& batch) {
-      read([&](int k) { return listed[position[k]]; }, batch);
-    });
-    sorter.sort(codes, count);
+    sorter.sort(count,
+                [&](auto position, auto& batch) { read([&](int k) { return listed[position(k)]; }, batch); });
     unsigned best[items / 2];
 #pragma unroll
-    for (unsigned k = 0; k < items / 2; ++k) best[k] = listed[sorter[::min(item_position(k), task.k - 1)]];
-    bar = sorter.code(task.k - 1);
+    for (unsigned k = 0; k < items / 2; ++k)
+      best[k] = listed[sorter.order()[::min(threadIdx.x + k * shortlist_threads, task.k - 1)]];
+    Code worst[1];
+    read([&](int /*k*/) { return listed[sorter.order()[task.k - 1]]; }, worst);
+    bar = worst[0];
     __syncthreads();
 #pragma unroll
     for (unsigned k = 0; k < items / 2; ++k) {
-      if (item_position(k) >= task.k) break;
-      listed[item_position(k)] = best[k];
+      if (threadIdx.x + k * shortlist_threads >= task.k) break;
+      listed[threadIdx.x + k * shortlist_threads] = best[k];
       if (next >= task.length)
-        task.chosen.set(std::size_t{blockIdx.x} * task.k + item_position(k), row_begin + best[k]);
+        task.chosen.set(std::size_t{blockIdx.x} * task.k + threadIdx.x + k * shortlist_threads,
+                        row_begin + best[k]);
     }
     count = task.k;
     is_open = false;
@@ -170,11 +176,11 @@ void select_by_blocks(job const& work, core::selection const& query, core::key_w
                       core::index_array chosen) {
   core::with_word(word.bits > 32, [&](auto code) {
     // A short list is quick to sort, and soon raises the bar.
-    unsigned const most = block_sort_capacity(work.device().shared_bytes, sizeof code);
-    auto const capacity = static_cast<unsigned>(
-        std::clamp<std::size_t>(core::round_up(8 * query.k, 16), few_items * block_sort_threads, most));
-    std::size_t const bytes = capacity * sizeof(unsigned) + block_sort_bytes(capacity, sizeof code);
-    launch(work, keep_shortlist<decltype(code)>, {query.rows, block_sort_threads, bytes},
+    unsigned const most = shortlist_capacity(work.device().shared_bytes);
+    auto const capacity =
+        static_cast<unsigned>(std::clamp<std::size_t>(core::round_up(8 * query.k, 16), 1024, most));
+    std::size_t const bytes = capacity * sizeof(unsigned) + eight_each::bytes(capacity);
+    launch(work, keep_shortlist<decltype(code)>, {query.rows, shortlist_threads, bytes},
            task_of(query, word, chosen), capacity);
   });
 }

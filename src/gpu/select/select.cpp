@@ -32,7 +32,7 @@ class selector {
 
     select_strategy const strategy =
         choose_selection({query_.rows, query_.row_length, query_.k, words_.size(), query_.key_is_scalar()},
-                         device.multiprocessors, block_sort_capacity(device.shared_bytes, 8));
+                         device.multiprocessors, shortlist_capacity(device.shared_bytes));
     if (strategy == select_strategy::sort_all) return sort_all();
     if (strategy == select_strategy::filter) {
       filter_plan const plan = plan_filter(query_.row_length, query_.k, device.safety);

@@ -1,328 +1,343 @@
-// Ranks a few thousand codes in shared memory, stably, in a fixed number of steps whatever their width. The
-// codes are dealt into bins that keep their order, and each then counts those of its own bin that precede it.
+// Ranks a few thousand codes in shared memory, stably, at a cost that hardly depends on their width.
+//
+// Every item belongs to a group, which owns a range of the ranks, and has a 32-bit fraction that says how far
+// along the group it lies. A round deals each group of n into n bins by that fraction, and the bins become
+// the groups. Once all are small, an item counts the lower fractions in its own. Even keys take one round.
+// Where keys cluster, each group measures its own range afresh, and so is certain to come apart.
 #pragma once
 
-#include <cooperative_groups.h>
-#include <cooperative_groups/reduce.h>
-
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cub/block/block_scan.cuh>
-#include <cub/warp/warp_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
 
 #include "core/portable.hpp"
 #include "gpu/runtime/launch.cuh"
+#include "gpu/sort/collectives.cuh"
+#include "gpu/sort/interpolation.cuh"
 #include "gpu/sort/limits.hpp"
-#include "gpu/sort/random.cuh"
 
 namespace muster::gpu_backend {
 
-/// The order of a stable sort, by code and then by position: -1 if the first precedes the other, and
-/// otherwise 0. That is the borrow out of one wide subtraction, which the compiler would turn into branches.
 template <class Code>
-__device__ __forceinline__ int borrow(Code code, unsigned position, Code other_code,
-                                      unsigned other_position) {
-  int result = 0;
-  if constexpr (sizeof(Code) == 4) {
-    asm("sub.cc.u32 %0, %1, %2; subc.cc.u32 %0, %3, %4; subc.u32 %0, 0, 0;"
-        : "=&r"(result)
-        : "r"(position), "r"(other_position), "r"(code), "r"(other_code));
-  } else {
-    auto const half = [](Code whole, int which) { return static_cast<unsigned>(whole >> (32 * which)); };
-    asm("sub.cc.u32 %0, %1, %2; subc.cc.u32 %0, %3, %4; subc.cc.u32 %0, %5, %6; subc.u32 %0, 0, 0;"
-        : "=&r"(result)
-        : "r"(position), "r"(other_position), "r"(half(code, 0)), "r"(half(other_code, 0)),
-          "r"(half(code, 1)), "r"(half(other_code, 1)));
-  }
-  return result;
-}
+struct block_sort_storage {
+  static constexpr unsigned most_warps = 16;
 
-template <class Code>
-__device__ __forceinline__ bool precedes(Code code, unsigned position, Code other_code,
-                                         unsigned other_position) {
-  return borrow(code, position, other_code, other_position) != 0;
-}
-
-/// In 32-bit steps, each of which is one instruction on most GPUs.
-template <class Code>
-__device__ __forceinline__ Code warp_highest(Code code) {
-  namespace groups = cooperative_groups;
-  auto const warp = groups::tiled_partition<warp_size>(groups::this_thread_block());
-  auto const high = static_cast<unsigned>(code >> (core::bit_size<Code> - 32));
-  unsigned const top = groups::reduce(warp, high, groups::greater<unsigned>{});
-  if (sizeof code == 4) return top;
-  return std::uint64_t{top} << 32U |
-         groups::reduce(warp, high == top ? static_cast<unsigned>(code) : 0, groups::greater<unsigned>{});
-}
-
-inline constexpr unsigned few_items = 2;  // small sorts skip the work for the rest
-
-/// A thread's `k`-th item.
-__device__ __forceinline__ unsigned item_position(unsigned k) { return threadIdx.x + k * block_sort_threads; }
-
-/// Fills a thread's codes. `read(positions, codes)` fetches several at once, so that their loads overlap.
-/// Places past the end get some code of the input.
-template <class Code, class Read>
-__device__ __forceinline__ void load_codes(Code (&codes)[block_sort_items], unsigned count, Read read) {
-  unsigned position[block_sort_items];
-#pragma unroll
-  for (unsigned k = 0; k < block_sort_items; ++k) position[k] = ::min(item_position(k), count - 1);
-  if (count > few_items * block_sort_threads) return read(position, codes);
-  unsigned few_positions[few_items];
-  Code few_codes[few_items];
-#pragma unroll
-  for (unsigned k = 0; k < few_items; ++k) few_positions[k] = position[k];
-  read(few_positions, few_codes);
-#pragma unroll
-  for (unsigned k = 0; k < block_sort_items; ++k) codes[k] = few_codes[k % few_items];
-}
-
-/// The items are one sequence.
-struct unsegmented {
-  static constexpr bool has_segments = false;
-  [[nodiscard]] __device__ static unsigned bin_of(unsigned bin, unsigned /*position*/) { return bin; }
+  cub::WarpScan<unsigned>::TempStorage scans[most_warps];
+  code_range<Code> ranges[most_warps];
+  warp_totals totals;
 };
 
-/// The items are segments, each sorted apart in as many bins as it has items.
-struct segmented {
-  static constexpr bool has_segments = true;
-  unsigned const* bounds;  // by position: begin << 16 | end
-
-  [[nodiscard]] __device__ unsigned bin_of(unsigned bin, unsigned position) const {
-    unsigned const begin = bounds[position] >> 16U;
-    return begin + bin * ((bounds[position] & 0xffffU) - begin) / block_sort_most;
-  }
-};
-
-template <class Code>
+/// Codes come from `read(position, codes)`, which sets each `codes[k]` to the code at `position(k)`. It may
+/// be called again. Every sort begins and ends with the whole block, and ends with a barrier.
+template <class Code, class Shape>
 class block_sorter {
-  static constexpr unsigned threads = block_sort_threads;
-  static constexpr unsigned items = block_sort_items;
-  static constexpr unsigned bins = block_sort_most;
-  static constexpr unsigned warps = threads / warp_size;
-  static constexpr unsigned most_in_a_bin = 32;
-  static constexpr unsigned pivots = 128;
-  static constexpr unsigned step_slots = 4;
-  static_assert(bins == 1U << 12U && bins == 8 * threads);
+  static constexpr unsigned warps = Shape::threads / warp_size;
+  static constexpr unsigned most_to_count = 12;
+  static constexpr unsigned counted_together = std::min(Shape::items, 4U);
 
-  struct range {
-    Code lowest;
-    Code highest;
-    Code varying;  // has the lowest bit in which the codes differ, if they do
-  };
-  using block_scan = cub::BlockScan<unsigned, threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  using quad_reduce = cub::WarpReduce<unsigned, threads / pivots>;
+  using warp_scan = cub::WarpScan<unsigned>;
 
  public:
-  struct storage {
-    union {
-      typename block_scan::TempStorage scan;
-      typename quad_reduce::TempStorage quads[pivots];
-    };
-    range warp_ranges[warps];
-    Code pivot_codes[pivots];
-    std::uint16_t pivot_positions[pivots];
-  };
+  static constexpr unsigned items = Shape::items;
 
-  /// `memory` has `block_sort_bytes(capacity, sizeof(Code))` bytes. `capacity` is a multiple of eight.
-  __device__ block_sorter(storage& fixed, std::byte* memory, unsigned capacity)
+  /// `tables` has `Shape::bytes(capacity)` bytes.
+  __device__ block_sorter(block_sort_storage<Code>& fixed, std::byte* tables, unsigned capacity)
       : fixed_(fixed),
-        starts_(reinterpret_cast<std::uint16_t*>(memory)),
-        codes_(reinterpret_cast<Code*>(starts_ + bins + 8)),
-        labels_(reinterpret_cast<unsigned*>(codes_ + capacity + step_slots)),
-        order_(reinterpret_cast<std::uint16_t*>(labels_ + capacity + step_slots)) {}
+        bins_(reinterpret_cast<unsigned*>(tables)),
+        slots_(bins_ + Shape::bytes(capacity) / (2 * sizeof *bins_)) {}
 
-  /// `codes[k]` is that of `item_position(k)`, as `load_codes` leaves them. Ends with a barrier.
-  template <class Parts = unsegmented>
-  __device__ __forceinline__ void sort(Code const (&codes)[items], unsigned count, Parts parts = {}) {
-    range const all = summarise(codes);
-    unsigned place[items] = {};  // bin << 16 | place within the bin
-    auto const spread = interpolation(all, count);
-    if (!deal(count, place,
-              [&](unsigned k) { return parts.bin_of(spread(codes[k], k), item_position(k)); })) {
-      bin_by_pivots(codes, count, all, place);
-      deal(count, place, [&](unsigned k) { return parts.bin_of(place[k], item_position(k)); });
+  /// Of this thread's `k`-th item.
+  [[nodiscard]] __device__ unsigned position(unsigned k) const { return first_position_ + k * warp_size; }
+
+  /// Places past the end get the last code.
+  template <class Read>
+  __device__ __forceinline__ void load(unsigned count, Read read, Code (&codes)[items]) const {
+    // More at once would not fit in the registers.
+    constexpr unsigned batch = std::min<unsigned>(items, 32 / sizeof(Code));
+#pragma unroll
+    for (unsigned first = 0; first < items; first += batch) {
+      read([&](unsigned k) { return ::min(position(first + k), count - 1); },
+           reinterpret_cast<Code(&)[batch]>(codes[first]));
     }
-    find_starts(count);
-    rank_within_bins<Parts>(codes, count, place);
   }
 
-  /// After `sort`, the position and the code of the item of each rank.
-  [[nodiscard]] __device__ unsigned operator[](unsigned rank) const {
-    return labels_[order_[rank]] & 0xffffU;
+  template <class Read>
+  __device__ __forceinline__ void sort(unsigned count, Read read) {
+    refine(count, read, true, [count](unsigned /*position*/) { return group::of(0, count); });
   }
-  [[nodiscard]] __device__ Code code(unsigned rank) const { return codes_[order_[rank]]; }
+
+  /// For codes that are dear to read, or are wanted afterwards. They are left in `kept`, by position.
+  template <class Read>
+  __device__ __forceinline__ void sort_and_keep(unsigned count, Read read, Code* kept) {
+    Code codes[items] = {};
+    if (has_items(count)) read([&](unsigned k) { return ::min(position(k), count - 1); }, codes);
+    for_each_item(count, [&](unsigned k) { kept[position(k)] = codes[k]; });
+    __syncwarp();
+    sort(count, [kept](auto at, auto& again) {
+#pragma unroll
+      for (unsigned k = 0; k < sizeof again / sizeof(Code); ++k) again[k] = kept[at(k)];
+    });
+  }
+
+  // Sorting segments apart takes three steps, with a barrier between each two.
+
+  __device__ void forget_segments(unsigned capacity) const { clear(slots_, capacity); }
+  __device__ void note_segment(unsigned begin, unsigned end) const {
+    slots_[begin] = begin << 16U | (end - begin);
+  }
+  template <class Read>
+  __device__ __forceinline__ void sort_segments(unsigned count, Read read) {
+    bool const crowded = scan<cooperative_groups::greater>(slots_, count, [](unsigned before, unsigned word) {
+      unsigned const bounds = ::max(before, word);
+      return group::of(bounds >> 16U, bounds & 0xffffU);
+    });
+    refine(count, read, crowded, [this](unsigned at) {
+      group const whole{slots_[at]};
+      return whole.with_place(at - whole.offset() / 4);
+    });
+  }
+
+  /// After a sort, the position of the item of each rank.
+  [[nodiscard]] __device__ unsigned const* order() const { return bins_; }
 
  private:
+  __device__ static unsigned& entry(unsigned* table, unsigned offset) {
+    return *reinterpret_cast<unsigned*>(reinterpret_cast<std::byte*>(table) + offset);
+  }
+
+  /// From the top: its size; one member's place in it, which stops at 15; and its first rank, as an offset in
+  /// a table. So groups compare by size, and a table of counts is one of groups.
+  struct group {
+    static constexpr unsigned one = 1U << 19U;
+    unsigned word;
+
+    __device__ static group of(unsigned start, unsigned size) { return {size * one + start * 4}; }
+    [[nodiscard]] __device__ group with_place(unsigned place) const {
+      return {word + (::min(place, 15U) << 15U)};
+    }
+    [[nodiscard]] __device__ unsigned size() const { return word / one; }
+    [[nodiscard]] __device__ bool exceeds(unsigned size) const { return word >= (size + 1) * one; }
+    [[nodiscard]] __device__ unsigned place() const { return word % one >> 15U; }
+    [[nodiscard]] __device__ unsigned offset() const { return word % (1U << 15U); }
+    [[nodiscard]] __device__ unsigned* in(unsigned* table) const { return &entry(table, offset()); }
+  };
+  static_assert(Shape::most < 1U << 13U && most_to_count <= 16);
+
+  /// A thread's part of a table.
+  struct alignas(items % 4 == 0 ? 16 : 8) row {
+    unsigned words[items];
+  };
+
+  /// A warp works on all its places or on none, so that no branch comes between its loads. Places past the
+  /// end are groups of one.
+  [[nodiscard]] __device__ bool has_items(unsigned count) const { return warp_begin_ < count; }
+
   template <class Visit>
-  __device__ __forceinline__ static void for_each_item(unsigned count, Visit visit) {
+  __device__ __forceinline__ void for_each_item(unsigned count, Visit visit) const {
+    if (!has_items(count)) return;
 #pragma unroll
-    for (unsigned k = 0; k < items; ++k) {
-      if (item_position(k) >= count) return;
-      visit(k);
-    }
+    for (unsigned k = 0; k < items; ++k) visit(k);
   }
 
-  __device__ void clear_bins() { reinterpret_cast<uint4*>(starts_)[threadIdx.x] = uint4{}; }
-
-  __device__ __forceinline__ static range across_warp(range const& mine) {
-    // Only the lowest varying bit matters, and inverting turns a minimum into a maximum.
-    return {~warp_highest(~mine.lowest), warp_highest(mine.highest),
-            ~warp_highest(~((mine.varying & (~mine.varying + 1)) - 1)) + 1};
-  }
-
-  __device__ __forceinline__ range summarise(Code const (&codes)[items]) {
-    Code const reference = __shfl_sync(~0U, codes[0], 0);
-    range mine{reference, reference, 0};
+  __device__ void clear(unsigned* table, unsigned count) const {
+    if (!has_items(count)) return;
+    uint2* const pairs = reinterpret_cast<uint2*>(table + position(0) + threadIdx.x % warp_size);
 #pragma unroll
-    for (Code const code : codes)
-      mine = {::min(mine.lowest, code), ::max(mine.highest, code), mine.varying | (code ^ reference)};
-    mine = across_warp(mine);
-    if (threadIdx.x % warp_size == 0) fixed_.warp_ranges[threadIdx.x / warp_size] = mine;
-    clear_bins();
-    __syncthreads();
-    mine = fixed_.warp_ranges[threadIdx.x % warps];
-    mine.varying |= mine.lowest ^ fixed_.warp_ranges[0].lowest;
-    return across_warp(mine);
+    for (unsigned k = 0; k < items / 2; ++k) pairs[k * warp_size] = uint2{};
   }
 
-  /// Spreads the range evenly over the bins. If it spans under 32 bits, positions serve as further digits,
-  /// which spreads out equal codes too.
-  __device__ __forceinline__ static auto interpolation(range const& all, unsigned count) {
-    int const constant_bits = ::max(core::bit_width(all.varying) - 1, 0);
-    int const top_bit = core::bit_width(all.highest - all.lowest);
-    int const width = ::min(top_bit - constant_bits, 32);
-    auto const fraction = [lowest = all.lowest, shift = top_bit - width, width](Code code, unsigned further) {
-      return __funnelshift_rc(further, static_cast<unsigned>((code - lowest) >> shift), width);
-    };
-    unsigned const scale = (1U << 31U) / ((fraction(all.highest, ~0U) >> 13U) + 1);
-    return [=, step = ~0U / count](Code code, unsigned k) {
-      return __umulhi(fraction(code, item_position(k) * step), scale);
-    };
-  }
-
-  /// Gives each item a place in its bin. False if some bin is crowded, as clustered codes make it.
-  template <class Bin>
-  __device__ __forceinline__ bool deal(unsigned count, unsigned (&place)[items], Bin bin) {
-    unsigned all_places = 0;
+  template <class Read, class GroupAt>
+  __device__ __forceinline__ void refine(unsigned count, Read read, bool crowded, GroupAt group_at) {
+    group groups[items] = {};
+    unsigned fractions[items] = {};
+    clear(bins_, count);
+    measure_block(count, read, fractions);
     for_each_item(count, [&](unsigned k) {
-      unsigned const home = bin(k);
-      unsigned const half = 16 * (home % 2);  // two counters share a word
-      place[k] = home << 16U |
-                 (atomicAdd(reinterpret_cast<unsigned*>(starts_) + home / 2, 1U << half) >> half & 0xffffU);
-      all_places |= place[k];
+      groups[k] = position(k) < count ? group_at(position(k)) : group::of(position(k), 1);
     });
-    return __syncthreads_or((all_places & 0xffffU) >= most_in_a_bin) == 0;
+
+    auto const deal_again = [&] {
+      clear(bins_, count);
+      __syncthreads();
+      return deal(count, groups, fractions);
+    };
+    if (crowded) crowded = deal(count, groups, fractions);
+    // A second round evens out any smooth distribution.
+    if (crowded) {
+      __syncthreads();
+      crowded = deal_again();
+    }
+    if (!crowded && rank_in_groups(count, groups, fractions)) return;
+    do {
+      __syncthreads();
+      measure_groups(count, read, groups, fractions);
+    } while (deal_again() || !rank_in_groups(count, groups, fractions));
   }
 
-  /// Sorts a random sample. No clustering can crowd the gaps between its members, and each gap gets equally
-  /// many bins.
-  __device__ __forceinline__ void bin_by_pivots(Code const (&codes)[items], unsigned count, range const& all,
-                                                unsigned (&bin)[items]) {
-    constexpr unsigned helpers = threads / pivots;
-    unsigned const drawn = ::min(count, pivots);
-    for_each_item(count, [&](unsigned k) { codes_[item_position(k)] = codes[k]; });
-    if (threadIdx.x < drawn) labels_[threadIdx.x] = sample_position(threadIdx.x, drawn, count, fresh_seed());
-    clear_bins();
+  /// Sets the fractions by the range of all the codes.
+  template <class Read>
+  __device__ __forceinline__ void measure_block(unsigned count, Read read, unsigned (&fractions)[items]) {
+    Code codes[items] = {};
+    if (has_items(count)) {
+      load(count, read, codes);
+      auto const mine = code_range<Code>::of_warp(codes);
+      if (threadIdx.x % warp_size == 0) fixed_.ranges[threadIdx.x / warp_size] = mine;
+    }
     __syncthreads();
-    unsigned const sample = threadIdx.x / helpers;
-    unsigned const position = sample < drawn ? labels_[sample] : 0xffffU;
-    Code const code = sample < drawn ? codes_[position] : ~Code{0};
-    if (threadIdx.x % helpers == 0) fixed_.pivot_codes[sample] = code;
-    __syncthreads();
-    unsigned rank = 0;
-#pragma unroll 8
-    for (unsigned j = threadIdx.x % helpers; j < pivots; j += helpers)
-      rank -= borrow(fixed_.pivot_codes[j], j, code, sample);
-    rank = quad_reduce(fixed_.quads[sample]).Sum(rank);
-    __syncthreads();
-    if (threadIdx.x % helpers == 0) fixed_.pivot_codes[rank] = code, fixed_.pivot_positions[rank] = position;
-    __syncthreads();
+    if (!has_items(count)) return;
+    interpolation<Code> const fraction_of(
+        code_range<Code>::of_all(fixed_.ranges, (count - 1) / Shape::stretch + 1));
+    int const shift = __clz(count);
+#pragma unroll
+    for (unsigned k = 0; k < items; ++k)
+      fractions[k] = fraction_of(codes[k], (position(0) << shift) + k * (warp_size << shift));
+  }
 
-    for_each_item(count, [&](unsigned k) { bin[k] = 0; });
-#pragma unroll 1
-    for (unsigned step = pivots / 2; step > 0; step /= 2) {
+  /// Sets the fractions by each group's own range, in which its first and last then lie as far apart as can
+  /// be. An item's distance from one member is taken as a float, so that 32-bit atomics find the range.
+  /// Rounding keeps the order: where it merges codes, it has long since swallowed the positions.
+  template <class Read>
+  __device__ __forceinline__ void measure_groups(unsigned count, Read read, group const (&groups)[items],
+                                                 unsigned (&fractions)[items]) {
+    auto const ordered = [](int bits) { return bits < 0 ? bits ^ 0x7fffffff : bits; };
+    auto const for_each_member = [&](auto visit) {
       for_each_item(count, [&](unsigned k) {
-        unsigned const j = bin[k] + step - 1;
-        bin[k] += step & borrow(fixed_.pivot_codes[j], fixed_.pivot_positions[j], codes[k], item_position(k));
+        if (groups[k].exceeds(1)) visit(k, groups[k].in(slots_), reinterpret_cast<int*>(groups[k].in(bins_)));
       });
-    }
-    for_each_item(count, [&](unsigned k) {
-      bin[k] = bin[k] * (bins / pivots) + bin_in_gap(bin[k], codes[k], item_position(k), count, all);
-    });
-  }
-
-  /// Lays a gap out as the codes equal to its lower pivot, by position; those in between, by code; and those
-  /// equal to its upper pivot. Every step is monotonic, the roundings included.
-  [[nodiscard]] __device__ __forceinline__ unsigned bin_in_gap(unsigned gap, Code code, unsigned position,
-                                                               unsigned count, range const& all) const {
-    bool const is_last = gap + 1 == pivots || gap >= count;
-    Code const low = gap > 0 ? fixed_.pivot_codes[gap - 1] : all.lowest;
-    Code const span = (is_last ? all.highest : fixed_.pivot_codes[gap]) - low;
-    unsigned const start = gap > 0 ? fixed_.pivot_positions[gap - 1] : 0;
-    unsigned const end = (span != 0 ? 2 * count : 0) + (is_last ? count : fixed_.pivot_positions[gap]);
-    auto const between =
-        ::min(static_cast<unsigned>(static_cast<float>(code - low) * __fdividef(count, span)), count);
-    unsigned const along = code == low          ? position
-                           : code - low == span ? 2 * count + position
-                                                : count + between;
-    return ::min(static_cast<unsigned>((along - start) * __fdividef(bins / pivots, end - start + 1)),
-                 bins / pivots - 1);
-  }
-
-  /// Turns the counts into starts, working on both halves of a word at once.
-  __device__ __forceinline__ void find_starts(unsigned count) {
-    uint4& mine = reinterpret_cast<uint4*>(starts_)[threadIdx.x];
-    uint4 const counts = mine;
-    unsigned running = (counts.x + counts.y + counts.z + counts.w) * 0x10001U >> 16U;
-    block_scan(fixed_.scan).ExclusiveSum(running, running);
-    auto const advance = [&](unsigned pair) {
-      unsigned const starts = running * 0x10001U + (pair << 16U);
-      running += pair * 0x10001U >> 16U;
-      return starts;
+      __syncthreads();
     };
-    mine = uint4{advance(counts.x), advance(counts.y), advance(counts.z), advance(counts.w)};
-    if (threadIdx.x == 0) starts_[bins] = count;
-    __syncthreads();
-  }
-
-  /// Neighbouring lanes take neighbouring slots, so their reads fall side by side.
-  template <class Parts>
-  __device__ __forceinline__ void rank_within_bins(Code const (&codes)[items], unsigned count,
-                                                   unsigned const (&place)[items]) {
-    for_each_item(count, [&](unsigned k) {
-      unsigned const slot = starts_[place[k] >> 16U] + (place[k] & 0xffffU);
-      codes_[slot] = codes[k];
-      labels_[slot] = (place[k] & 0xffff'0000U) | item_position(k);
-    });
-    if (threadIdx.x < step_slots) codes_[count + threadIdx.x] = ~Code{0}, labels_[count + threadIdx.x] = ~0U;
-    __syncthreads();
-#pragma unroll 1
-    for (unsigned slot = threadIdx.x; slot < count; slot += threads) {
-      Code const code = codes_[slot];
-      unsigned const label = labels_[slot];
-      unsigned rank = starts_[label >> 16U];
-      unsigned const end = starts_[(label >> 16U) + 1];
-      // Most bins take one step. It may overrun the bin, since nothing that follows in one sequence can
-      // precede.
-#pragma unroll 1
-      for (unsigned first = rank; first < end; first += step_slots) {
+    Code codes[items] = {};
+    if (has_items(count)) load(count, read, codes);
+// Groups of one need no fraction. Saying so frees their registers.
 #pragma unroll
-        for (unsigned k = 0; k < step_slots; ++k) {
-          int const ahead = borrow(codes_[first + k], labels_[first + k], code, label);
-          if (!Parts::has_segments || first + k < end) rank -= ahead;
-        }
-      }
-      order_[rank] = slot;
-    }
-    __syncthreads();
+    for (unsigned k = 0; k < items; ++k) fractions[k] = static_cast<unsigned>(codes[k]);
+    for_each_member([&](unsigned k, unsigned* origin, int* ends) {
+      if (groups[k].place() != 0) return;
+      origin[0] = static_cast<unsigned>(codes[k]);
+      if constexpr (sizeof(Code) == 8) origin[1] = codes[k] >> 32U;
+      ends[0] = ends[1] = __float_as_int(position(k));
+    });
+    for_each_member([&](unsigned k, unsigned const* origin, int* ends) {
+      Code const code = codes[k];
+      Code const from = sizeof(Code) == 8 ? std::uint64_t{origin[1]} << 32U | origin[0] : origin[0];
+      auto const apart = static_cast<float>(::max(code, from) - ::min(code, from));
+      int const distance = __float_as_int(__fmaf_rn(apart, code < from ? -0x1p15F : 0x1p15F, position(k)));
+      if (code <= from) atomicMin(&ends[0], ordered(distance));
+      if (code >= from) atomicMax(&ends[1], ordered(distance));
+      fractions[k] = distance;
+    });
+    for_each_member([&](unsigned k, unsigned const* /*origin*/, int const* ends) {
+      float const low = __int_as_float(ordered(ends[0]));
+      fractions[k] = __float2uint_rz((__uint_as_float(fractions[k]) - low) *
+                                     __fdividef(0x1p32F, __int_as_float(ends[1]) - low));
+    });
   }
 
-  storage& fixed_;
-  std::uint16_t* starts_;  // by bin
-  Code* codes_;            // by slot: bin after bin, in any order within each
-  unsigned* labels_;       // by slot: bin << 16 | position
-  std::uint16_t* order_;   // by rank: the slot
+  /// Rewrites each word of a table of groups as `rewrite(before, word)`, and tells whether any is crowded.
+  template <template <class> class Combine, class Rewrite>
+  __device__ __forceinline__ bool scan(unsigned* table, unsigned count, Rewrite rewrite) {
+    Combine<unsigned> const combine;
+    row& place = reinterpret_cast<row*>(table)[threadIdx.x];
+    row mine = has_items(count) ? place : row{};
+    unsigned running = 0;
+    unsigned largest = 0;
+    for_each_item(count, [&](unsigned k) { running = combine(running, mine.words[k]); });
+    unsigned const warp = threadIdx.x / warp_size;
+    unsigned through = 0;
+    warp_scan(fixed_.scans[warp]).Scan(running, through, running, 0U, combine);
+    fixed_.totals.offer(through);
+    __syncthreads();
+    running = combine(running, fixed_.totals.template of_first<Combine>(warp));
+    for_each_item(count, [&](unsigned k) {
+      unsigned const word = mine.words[k];
+      mine.words[k] = rewrite(running, word).word;
+      largest = ::max(largest, mine.words[k]);
+      running = combine(running, word);
+    });
+    if (has_items(count)) place = mine;
+    return __syncthreads_or(group{largest}.exceeds(most_to_count)) != 0;
+  }
+
+  /// One round. The whole part of a fraction times its group's size is the bin, and the rest is the fraction
+  /// within that. True if a bin is crowded.
+  __device__ __forceinline__ bool deal(unsigned count, group (&groups)[items], unsigned (&fractions)[items]) {
+    for_each_item(count, [&](unsigned k) {
+      std::uint64_t const scaled = std::uint64_t{fractions[k]} * groups[k].size();
+      fractions[k] = static_cast<unsigned>(scaled);
+      unsigned const bin = groups[k].offset() + 4 * static_cast<unsigned>(scaled >> 32U);
+      groups[k] = {bin + atomicAdd(&entry(bins_, bin), group::one)};  // as it was on arrival
+    });
+    __syncthreads();
+    bool const crowded = scan<cooperative_groups::plus>(
+        bins_, count, [](unsigned before, unsigned size) { return group{size + before / (group::one / 4)}; });
+    for_each_item(count,
+                  [&](unsigned k) { groups[k] = group{*groups[k].in(bins_)}.with_place(groups[k].size()); });
+    return crowded;
+  }
+
+  /// Replaces a few fractions by their ranks, as offsets in a table.
+  __device__ __forceinline__ void count_lower(group const* groups, unsigned* fractions) const {
+    unsigned ranks[counted_together];
+    unsigned members[counted_together];
+    unsigned other[counted_together] = {};
+    unsigned largest = 0;
+#pragma unroll
+    for (unsigned k = 0; k < counted_together; ++k) {
+      ranks[k] = groups[k].offset();
+      members[k] = __cvta_generic_to_shared(groups[k].in(slots_));
+      largest = ::max(largest, groups[k].word);
+    }
+    largest = across_warp<cooperative_groups::greater>(largest);
+#pragma unroll
+    for (unsigned j = 0; j < most_to_count; ++j) {
+      if (j > 3 && !group{largest}.exceeds(j)) break;
+      // If the group has a j-th member, and it is lower, add one. The compiler would take six instructions,
+      // and wait for each load in turn.
+#pragma unroll
+      for (unsigned k = 0; k < counted_together; ++k) {
+        asm volatile(
+            "{ .reg .pred p; setp.ge.u32 p, %2, %3; @p ld.shared.u32 %1, [%4];"
+            "setp.lt.and.u32 p, %1, %5, p; @p add.u32 %0, %0, 4; }"
+            : "+r"(ranks[k]), "+r"(other[k])
+            : "r"(groups[k].word), "r"((::max(j, 1U) + 1) * group::one), "r"(members[k] + 4 * j),
+              "r"(fractions[k]));
+      }
+    }
+#pragma unroll
+    for (unsigned k = 0; k < counted_together; ++k) fractions[k] = ranks[k];
+  }
+
+  /// Turns the fractions into ranks, and writes the order. False if two in one group are equal: those get one
+  /// rank, so that the ranks add up to less than the positions.
+  __device__ __forceinline__ bool rank_in_groups(unsigned count, group const (&groups)[items],
+                                                 unsigned (&fractions)[items]) {
+    using cooperative_groups::plus;
+
+    for_each_item(count, [&](unsigned k) { groups[k].in(slots_)[groups[k].place()] = fractions[k]; });
+    __syncthreads();
+    unsigned shortfall = 0;
+    if (has_items(count)) {
+#pragma unroll
+      for (unsigned first = 0; first < items; first += counted_together)
+        count_lower(groups + first, fractions + first);
+#pragma unroll
+      for (unsigned k = 0; k < items; ++k) shortfall += 4 * position(k) - fractions[k];
+    }
+    fixed_.totals.offer(across_warp<plus>(shortfall));
+    __syncthreads();
+    if (fixed_.totals.template of_first<plus>(warps) != 0) return false;
+    for_each_item(count, [&](unsigned k) { entry(bins_, fractions[k]) = position(k); });
+    __syncthreads();
+    return true;
+  }
+
+  block_sort_storage<Code>& fixed_;
+  unsigned* bins_;   // counts, then groups, and at last the order
+  unsigned* slots_;  // the fractions, group after group
+  // The shuffle tells the compiler that a warp agrees on it, and keeps it from being worked out at every use.
+  unsigned warp_begin_ = __shfl_sync(~0U, threadIdx.x / warp_size * Shape::stretch, 0);
+  unsigned first_position_ = warp_begin_ + threadIdx.x % warp_size;
 };
 
 }  // namespace muster::gpu_backend

@@ -4,41 +4,63 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/portable.hpp"
+
 namespace muster::gpu_backend {
 
-inline constexpr unsigned block_sort_threads = 512;
-inline constexpr unsigned block_sort_items = 8;
-inline constexpr unsigned block_sort_most = block_sort_threads * block_sort_items;
-inline constexpr std::size_t block_sort_fixed_bytes = 3584;  // at least what its kernels declare statically
+/// At least what a kernel that sorts declares statically.
+inline constexpr std::size_t block_sort_fixed_bytes = 1536;
 
-/// A code, a label and a rank for each item, and the bins' counters.
-constexpr std::size_t block_sort_bytes(unsigned capacity, std::size_t code_size) {
-  return (capacity + 8) * (code_size + 6) + std::size_t{2} * (block_sort_most + 8);
+/// How a block sort shares out its items. Each warp takes a stretch of them.
+template <unsigned Threads, unsigned Items>
+struct block_shape {
+  static constexpr unsigned threads = Threads;
+  static constexpr unsigned items = Items;  // for each thread
+  static constexpr unsigned most = Threads * Items;
+  static constexpr unsigned stretch = 32 * Items;
+
+  /// The sorter's two tables, and `item_size` more bytes for each item.
+  MUSTER_PORTABLE static constexpr std::size_t bytes(unsigned count, std::size_t item_size = 0) {
+    return (count + stretch - 1) / stretch * stretch * (2 * sizeof(unsigned) + item_size);
+  }
+
+  /// How many such items fit if `blocks` share a multiprocessor, which keeps 1 KB for each.
+  static constexpr unsigned capacity(std::size_t shared_bytes, std::size_t item_size, unsigned blocks = 1) {
+    std::size_t const room = (shared_bytes + 1024) / blocks - 1024 - block_sort_fixed_bytes;
+    return std::min(static_cast<unsigned>(room / bytes(1, item_size)) * stretch, most);
+  }
+};
+
+// Few items a thread make for the shortest wait, and many for the fewest instructions.
+using two_each = block_shape<512, 2>;
+using four_each = block_shape<512, 4>;
+using eight_each = block_shape<512, 8>;
+using sixteen_each = block_shape<256, 16>;
+
+/// Calls `use` with the shape of 512 threads that sorts up to `count` items soonest.
+template <class Use>
+void with_shape_for(unsigned count, Use use) {
+  count <= two_each::most ? use(two_each{}) : count <= four_each::most ? use(four_each{}) : use(eight_each{});
 }
 
-/// How many items a block can sort beside a 32-bit address and `item_size` more bytes for each, leaving room
-/// for its fixed storage.
-constexpr unsigned block_sort_capacity(std::size_t shared_bytes, std::size_t code_size,
-                                       std::size_t item_size = 0) {
-  std::size_t const fitting =
-      (shared_bytes - block_sort_fixed_bytes - block_sort_bytes(0, code_size)) / (code_size + 10 + item_size);
-  return static_cast<unsigned>(std::min<std::size_t>(fitting / 16 * 16, block_sort_most));
-}
+/// How many blocks of a shape the registers of a multiprocessor hold.
+template <class Shape>
+inline constexpr unsigned resident_blocks = Shape::threads == 256 ? 3 : 2;
 
-/// The same for a block that holds whole segments: two such blocks on a multiprocessor, unless that leaves
-/// them small.
-constexpr unsigned short_segment_capacity(std::size_t shared_bytes, std::size_t code_size,
-                                          std::size_t item_size) {
-  unsigned const paired = block_sort_capacity(shared_bytes / 2, code_size, item_size);
-  return paired >= block_sort_most / 2 ? paired : block_sort_capacity(shared_bytes, code_size, item_size);
+/// How many whole items a block can hold. While one block waits for memory another can sort, so they share a
+/// multiprocessor unless that leaves them small.
+template <class Shape>
+constexpr unsigned holding_capacity(std::size_t shared_bytes, std::size_t item_size) {
+  unsigned const capacity = Shape::capacity(shared_bytes, item_size, resident_blocks<Shape>);
+  return capacity >= 2048 ? capacity : Shape::capacity(shared_bytes, item_size);
 }
 
 inline constexpr unsigned partition_threads = 256;
 inline constexpr unsigned most_buckets = 256;
 
-/// A partition's tile of items, an address for each, and the splitters.
+/// A partition's tile of items, the tables that rank them, and the splitters.
 constexpr std::size_t partition_bytes(unsigned tile, std::size_t item_size) {
-  return tile * item_size + std::max(std::size_t{4} * tile, std::size_t{9} << 10U) + (std::size_t{6} << 10U);
+  return tile * item_size + (std::size_t{15} << 10U);
 }
 
 }  // namespace muster::gpu_backend

@@ -10,7 +10,7 @@
 namespace muster::gpu_backend {
 namespace {
 
-constexpr unsigned threads = block_sort_threads;
+constexpr unsigned threads = eight_each::threads;
 constexpr std::size_t copy_piece = 32 << 10;
 constexpr unsigned place_warps = 8;
 
@@ -30,14 +30,15 @@ struct sorted_tiles {
 
 /// With one tile and no `out.codes`, this is the whole sort: the records wait in shared memory, so the output
 /// may be the input. Otherwise the first blocks each sort a tile's keys, while any others copy the records.
-template <class Code>
+template <class Code, class Shape>
 __global__ void __launch_bounds__(threads, 1)
     sort_tiles(__grid_constant__ core::key_word const key, record_move const records,
                sorted_tiles<Code> const out) {
-  extern __shared__ __align__(16) std::byte memory[];
-  __shared__ typename block_sorter<Code>::storage storage;
-  block_sorter<Code> sorter(storage, memory, out.tile);
-  std::byte* const held = memory + block_sort_bytes(out.tile, sizeof(Code));
+  extern __shared__ __align__(128) std::byte memory[];
+  __shared__ block_sort_storage<Code> storage;
+  block_sorter<Code, Shape> sorter(storage, memory, out.tile);
+  auto* const codes = reinterpret_cast<Code*>(memory + Shape::bytes(out.tile));
+  std::byte* const held = memory + Shape::bytes(out.tile, sizeof(Code));
   await_previous_kernel();
   auto const total = static_cast<unsigned>(records.count.get());
 
@@ -53,23 +54,22 @@ __global__ void __launch_bounds__(threads, 1)
   bool const moves_records = out.codes == nullptr && records.from != nullptr;
 
   if (moves_records) start_loading<threads>(held, records.from, count * records.size);
-  __pipeline_commit();
-  Code codes[block_sort_items];
-  load_codes(codes, count, [&](auto const& position, auto& batch) {
-    key.read_at([&](core::key_field const& field, int k) { return field.values.at(first + position[k]); },
-                batch);
-  });
-  __pipeline_wait_prior(0);
-  sorter.sort(codes, count);
 
-  if (moves_records) return store_in_order<threads>(records.to, held, records.size, count, sorter);
+  auto const read = [&](auto position, auto& batch) {
+    key.read_at([&](core::key_field const& field, int k) { return field.values.at(first + position(k)); },
+                batch);
+  };
+  sorter.sort_and_keep(count, read, codes);
+  await_copies();
+
+  if (moves_records) return store_in_order<threads>(records.to, held, records.size, count, sorter.order());
 #pragma unroll 1
   for (unsigned rank = threadIdx.x; rank < out.tile; rank += threads) {
     if (out.codes != nullptr) {
-      out.codes[first + rank] = rank < count ? sorter.code(rank) : ~Code{0};
-      if (rank < count) out.indices[first + rank] = first + sorter[rank];
+      out.codes[first + rank] = rank < count ? codes[sorter.order()[rank]] : ~Code{0};
+      if (rank < count) out.indices[first + rank] = first + sorter.order()[rank];
     } else if (rank < count) {
-      store_index(records, rank, sorter[rank]);
+      store_index(records, rank, sorter.order()[rank]);
     }
   }
 }
@@ -136,14 +136,23 @@ __global__ void __launch_bounds__(place_warps* warp_size)
   });
 }
 
+template <class Code>
+void launch_tiles(job const& work, sort_task const& task, sorted_tiles<Code> const& tiles, std::size_t blocks,
+                  std::size_t held_bytes) {
+  with_shape_for(tiles.tile, [&](auto shape) {
+    launch(work, sort_tiles<Code, decltype(shape)>,
+           {blocks, threads, decltype(shape)::bytes(tiles.tile, sizeof(Code)) + held_bytes},
+           task.words.front(), task.records, tiles);
+  });
+}
+
 }  // namespace
 
 void sort_in_one_block(job const& work, sort_task const& task) {
   core::with_word(task.words.front().bits > 32, [&](auto code) {
     std::size_t const count = task.records.count.capacity;
-    std::size_t const bytes = one_block_bytes(count, sizeof code, task.is_argsort() ? 0 : task.records.size);
-    launch(work, sort_tiles<decltype(code)>, {1, threads, bytes}, task.words.front(), task.records,
-           {static_cast<unsigned>(core::round_up(count, 8)), 1, nullptr, nullptr, nullptr});
+    launch_tiles<decltype(code)>(work, task, {static_cast<unsigned>(count), 1, nullptr, nullptr, nullptr}, 1,
+                                 task.is_argsort() ? 0 : count * task.records.size);
   });
 }
 
@@ -157,9 +166,7 @@ void sort_in_few_tiles(job& work, sort_task const& task) {
     sorted_tiles<code_type> const tiles{tile, static_cast<unsigned>(core::divide_up(count, tile)),
                                         work.scratch<code_type>(core::round_up(count, tile)),
                                         work.scratch<unsigned>(count), work.scratch<std::byte>(copied)};
-    launch(work, sort_tiles<code_type>,
-           {tiles.tiles + core::divide_up(copied, copy_piece), threads, block_sort_bytes(tile, sizeof code)},
-           task.words.front(), records, tiles);
+    launch_tiles(work, task, tiles, tiles.tiles + core::divide_up(copied, copy_piece), 0);
     if (task.in_place()) records.from = tiles.copy;
     launch(work, place_by_search<code_type>, {core::divide_up(count, warp_size), place_warps * warp_size},
            records, tiles);

@@ -39,7 +39,7 @@ sort_shape shape_of(sort_task const& task, std::optional<items> const& data) {
   shape.record_size = task.is_argsort() ? 0 : task.records.size;
   shape.key_words = task.words.size();
   shape.key_bits = task.words.front().bits;
-  shape.item_size = data ? data->keyed.size + data->companion.size : 0;
+  shape.item_size = data ? data->item_size() : 0;
   shape.suits_radix = data && can_radix_sort(*data);
   shape.frugal = task.frugal;
   shape.has_segments = task.segments != nullptr;
@@ -51,39 +51,8 @@ void split_records(job& work, sort_task const& task, items const& data) {
   if (task.in_place() && task.segments == nullptr && worth_checking_order(count.capacity))
     count = unless_in_order(work, task.words.front(), count);
   split_sort(
-      work, data, count, task.segments,
+      work, data, count, task.segments, task.records.count.address != nullptr,
       work.scratch<std::byte>(split_scratch_bytes(work.device(), data, count.capacity, task.segments)));
-}
-
-/// `input` is null for an argsort.
-void run_sort(detail::call const& call, core::array const* input, core::array const& output,
-              core::key_list const& keys, bool frugal) {
-  core::live_count const count = keys.front().source.live;
-  if (count.address != nullptr)
-    require_32_bits(call, count.capacity, "with a count in device memory, a sort");
-  job::run(call, [&](job& work) {
-    std::byte const* const from = input != nullptr ? work.input(*input) : nullptr;
-    std::vector<core::column> const columns = work.columns(keys);
-    // Beyond a count on the device, the output keeps what it held.
-    std::byte* const to = count.address != nullptr ? work.input_and_output(output) : work.output(output);
-    // A workspace must also serve fewer records, which may go another way.
-    for (std::size_t const limit : strategy_limits) {
-      if (!work.measuring() || limit >= count.capacity) break;
-      core::live_count fewer = count;
-      fewer.capacity = limit;
-      work.alternative(
-          [&] { sort_on_device(work, {{from, to, fewer, output.element_size}}, keys, columns); });
-    }
-    sort_on_device(work, {{from, to, count, output.element_size}, frugal}, keys, columns);
-  });
-}
-
-}  // namespace
-
-void require_32_bits(detail::call const& call, std::size_t count, char const* work) {
-  if (count > most_for_32_bits)
-    core::refuse(call, std::string(work) + " on the GPU takes at most " + std::to_string(most_for_32_bits) +
-                           " records");
 }
 
 void run_strategy(job& work, sort_task const& task) {
@@ -99,14 +68,59 @@ void run_strategy(job& work, sort_task const& task) {
   }
 }
 
-void add_keys(sort_task& task, core::key_list const& keys, std::vector<core::column> const& columns) {
-  task.words = core::pack_keys(keys, columns);
-  task.as_items = as_items(task, keys, columns);
+/// A key function reads wide records whole, so it may as well make the copy that they will need.
+void read_keys_and_sort(job& work, sort_task task, core::key_list const& keys) {
+  record_move const& records = task.records;
+  auto const function =
+      std::find_if(keys.begin(), keys.end(), [](auto const& key) { return key.is_function(); });
+  if (function != keys.end() && task.in_place() && records.size >= detail::key_function::smallest_copied &&
+      core::common_alignment(records.from, 0) == 16 &&
+      gathers_from_copy(records.count.capacity, records.size, task.frugal))
+    task.copy = work.scratch<std::byte>(records.count.capacity * records.size);
+  std::vector<core::column> columns;
+  columns.reserve(keys.size());
+  for (auto key = keys.begin(); key != keys.end(); ++key)
+    columns.push_back(work.column(*key, key == function ? task.copy : nullptr));
+  sort_on_device(work, task, keys, columns);
+}
+
+/// `input` is null for an argsort.
+void run_sort(detail::call const& call, core::array const* input, core::array const& output,
+              core::key_list const& keys, bool frugal) {
+  core::live_count const count = keys.front().source.live;
+  if (count.address != nullptr)
+    require_32_bits(call, count.capacity, "with a count in device memory, a sort");
+  job::run(call, [&](job& work) {
+    std::byte const* const from = input != nullptr ? work.input(*input) : nullptr;
+    for (core::bound_key const& key : keys) work.input(key.source);
+    // Beyond a count on the device, the output keeps what it held.
+    std::byte* const to = count.address != nullptr ? work.input_and_output(output) : work.output(output);
+    // A workspace must also serve fewer records, which may go another way.
+    for (std::size_t const limit : strategy_limits) {
+      if (!work.measuring() || limit >= count.capacity) break;
+      core::live_count fewer = count;
+      fewer.capacity = limit;
+      work.alternative([&] { read_keys_and_sort(work, {{from, to, fewer, output.element_size}}, keys); });
+    }
+    read_keys_and_sort(work, {{from, to, count, output.element_size}, frugal}, keys);
+  });
+}
+
+}  // namespace
+
+void require_32_bits(detail::call const& call, std::size_t count, char const* work) {
+  if (count > most_for_32_bits)
+    core::refuse(call, std::string(work) + " on the GPU takes at most " + std::to_string(most_for_32_bits) +
+                           " records");
 }
 
 void sort_on_device(job& work, sort_task task, core::key_list const& keys,
                     std::vector<core::column> const& columns) {
-  add_keys(task, keys, columns);
+  task.words = core::pack_keys(keys, columns);
+  task.as_items = as_items(task, keys, columns);
+  if (keys.size() == 1 && keys.front().is_computed() && task.words.size() == 1)
+    task.computed = columns.front();
+
   // Tags with 64-bit indices would take many times the room of narrow records.
   if (task.records.count.capacity > most_for_32_bits && task.as_items && core::are_members(keys))
     return sort_and_merge_pieces(work, task.records, keys);

@@ -35,10 +35,6 @@ struct sort_shape {
 /// Positions in the sample sort and in `radix_records` have 32 bits, with room for a tile beyond the end.
 inline constexpr std::size_t most_for_32_bits = 0xffff'0000;
 
-constexpr std::size_t one_block_bytes(std::size_t count, std::size_t code_size, std::size_t record_size) {
-  return block_sort_bytes(static_cast<unsigned>(core::round_up(count, 8)), code_size) + count * record_size;
-}
-
 inline constexpr unsigned most_small_tiles = 24;
 inline constexpr std::size_t most_for_few_tiles = std::size_t{2048} * most_small_tiles;
 
@@ -48,6 +44,11 @@ constexpr unsigned small_tile(std::size_t count) { return 2 * count <= most_for_
 /// longest chain would take longer than the copy.
 inline bool permutes_in_cycles(std::size_t count, std::size_t record_size, bool frugal) {
   return record_size >= 128 && (frugal || count >= 1'000'000);
+}
+
+/// Whether a sort in place of records too wide to split gathers them from a copy.
+inline bool gathers_from_copy(std::size_t count, std::size_t record_size, bool frugal) {
+  return count > most_for_few_tiles && !permutes_in_cycles(count, record_size, frugal);
 }
 
 /// The counts at which a strategy may end. Between them, the need for scratch only grows.
@@ -65,16 +66,14 @@ inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t shared
     // One multiprocessor moves only so much in the time that another launch takes.
     bool const light =
         shape.count * shape.record_size <= std::size_t{128} << 10U && shape.record_size <= 4096;
-    bool const fits =
-        shape.count <= block_sort_most &&
-        one_block_bytes(shape.count, code_size, shape.record_size) + block_sort_fixed_bytes <= shared_bytes;
+    bool const fits = shape.count <= eight_each::capacity(shared_bytes, code_size + shape.record_size);
     if (light && fits) return sort_strategy::one_block;
     if (!shape.frugal) return sort_strategy::few_tiles;
   }
-  // The sample sort costs about as much as three passes of a radix sort, or more on the narrowest records.
+  // The sample sort costs about as much as three passes of a radix sort, or nearly four on narrow records.
   int const passes = (shape.key_bits + 7) / 8;
   bool const short_key = !shape.count_is_on_device && shape.count >= 1'000'000 && shape.key_words == 1;
-  int const affordable = shape.record_size <= 4 ? 4 : shape.item_size <= 8 ? 3 : 2;
+  int const affordable = shape.item_size <= 8 ? 3 : 2;
   if (short_key && shape.suits_radix && passes <= affordable) return sort_strategy::radix_records;
   if (splits_records) return sort_strategy::split_records;
   return short_key && passes <= 3 ? sort_strategy::radix_tags : sort_strategy::split_tags;

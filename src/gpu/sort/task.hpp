@@ -21,9 +21,13 @@ struct sort_task {
   bool frugal = false;
   /// If set, each is sorted apart, in place or by an argsort.
   device_segments const* segments = nullptr;
-  // `add_keys` fills these.
+  /// If set, a copy of the records that has been made already.
+  std::byte* copy = nullptr;
+  // `sort_on_device` fills these.
   std::vector<core::key_word> words{};
   std::optional<items> as_items{};
+  /// The values of a key function, if they are the whole key. They are the sort's to overwrite.
+  core::column computed{};
 
   [[nodiscard]] bool is_argsort() const { return records.from == nullptr; }
   [[nodiscard]] bool in_place() const { return records.from == records.to; }
@@ -35,10 +39,6 @@ void require_32_bits(detail::call const& call, std::size_t count, char const* wo
 /// The door for every sort. `columns[i]` holds the values of `keys[i]`; a computed one may be overwritten.
 void sort_on_device(job& work, sort_task task, core::key_list const& keys,
                     std::vector<core::column> const& columns);
-
-// Its two steps, for when `sort_and_merge_pieces` is not needed. The second allocates nothing on the host.
-void add_keys(sort_task& task, core::key_list const& keys, std::vector<core::column> const& columns);
-void run_strategy(job& work, sort_task const& task);
 
 /// For members that make one word.
 void sort_and_merge_pieces(job& work, record_move const& records, core::key_list const& keys);

@@ -10,8 +10,7 @@
 
 namespace muster::gpu_backend {
 
-/// Starts a copy to shared memory that passes through no register, where the GPU can do that. The caller ends
-/// its copies with `__pipeline_commit` and `__pipeline_wait_prior`.
+/// Starts a copy to shared memory that passes through no register, where the GPU can do that.
 template <class Word>
 __device__ __forceinline__ void start_copy(Word* to, Word const* from) {
   if constexpr (sizeof(Word) >= 4) {
@@ -19,6 +18,13 @@ __device__ __forceinline__ void start_copy(Word* to, Word const* from) {
   } else {
     *to = *from;
   }
+}
+
+/// Ends the whole block's copies.
+__device__ __forceinline__ void await_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncthreads();
 }
 
 template <unsigned Threads>
@@ -32,38 +38,18 @@ __device__ __forceinline__ void start_loading(std::byte* tile, std::byte const* 
   });
 }
 
-/// The i-th record of the tile is `from[index[i]]`.
-template <unsigned Threads, class Indices>
-__device__ __forceinline__ void start_gathering(std::byte* tile, std::byte const* from, unsigned size,
-                                                unsigned count, Indices const& index) {
-  with_words(from, nullptr, size, [&](auto word, auto words) {
-    using word_type = decltype(word);
-    block_move<Threads, 4>(
-        count * words.value(),
-        [&](unsigned i) {
-          unsigned const record = words.quotient(i);
-          return reinterpret_cast<word_type const*>(from) + std::size_t{index[record]} * words.value() +
-                 (i - record * words.value());
-        },
-        [&](unsigned i, word_type const* source) {
-          start_copy(reinterpret_cast<word_type*>(tile) + i, source);
-        });
-  });
-}
-
 /// `to[i]` becomes record `order[i]` of the tile.
 template <unsigned Threads, class Order>
 __device__ __forceinline__ void store_in_order(std::byte* to, std::byte const* tile, unsigned size,
                                                unsigned count, Order const& order) {
   with_words(nullptr, to, size, [&](auto word, auto words) {
     using word_type = decltype(word);
-    block_move<Threads, 4>(
-        count * words.value(),
-        [&](unsigned i) {
-          unsigned const record = words.quotient(i);
-          return reinterpret_cast<word_type const*>(tile)[(order[record] - record) * words.value() + i];
-        },
-        [&](unsigned i, word_type value) { reinterpret_cast<word_type*>(to)[i] = value; });
+#pragma unroll 4
+    for (unsigned i = threadIdx.x; i < count * words.value(); i += Threads) {
+      unsigned const record = words.quotient(i);
+      reinterpret_cast<word_type*>(to)[i] =
+          reinterpret_cast<word_type const*>(tile)[(order[record] - record) * words.value() + i];
+    }
   });
 }
 

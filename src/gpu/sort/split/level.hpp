@@ -10,6 +10,7 @@
 // end / tile + s, and bucket numbers likewise, so all segments number theirs with no need to agree.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -31,6 +32,8 @@ struct items {
   strip keyed;
   strip companion;
   core::key_word key;
+
+  [[nodiscard]] MUSTER_PORTABLE unsigned item_size() const { return keyed.size + companion.size; }
 };
 
 /// A bucket, or several neighbours taken as one: their runs lie side by side in every tile.
@@ -59,6 +62,12 @@ struct given_segments {
 
   entry* entries = nullptr;
   totals* total = nullptr;
+};
+
+/// Where segments too long for one block are listed: apart if they need more than one level.
+struct longer_segments {
+  given_segments lists[2];
+  unsigned most_for_one_level = 0;
 };
 
 struct segment {
@@ -126,7 +135,14 @@ struct level {
   core::live_count count;
   unsigned bucket_size;
   unsigned sample_step;
+  unsigned most_samples;
   unsigned capacity;
+  unsigned segment_total;
+  unsigned bucket_total;
+  unsigned most_blocks;      // of a kernel that loops over its tasks
+  unsigned finishing_items;  // for each thread
+  unsigned lookahead;        // how many buckets ahead a finishing block sends for items
+
   segment* segments;
   void* sample_codes;  // null if each block draws its own sample
   tile_task* tiles;
@@ -137,30 +153,34 @@ struct level {
   unsigned* group_count;
   unsigned earlier_sizes[split_plan::most_levels - 1];  // the bucket sizes of the levels before, then zeros
 
-  /// Grids are sized for the capacity. This is how many segments there are when `live` items are in use.
-  [[nodiscard]] MUSTER_PORTABLE unsigned segments_for(unsigned live) const {
-    unsigned total = given.total != nullptr ? given.total->segments : 1;
-    for (unsigned const size : earlier_sizes) total += size != 0 ? live / size : 0;
+  [[nodiscard]] std::size_t blocks_for(std::size_t tasks) const {
+    return std::min<std::size_t>(tasks, most_blocks);
+  }
+
+  // The totals are for the capacity. These are what the items in use need.
+  [[nodiscard]] MUSTER_PORTABLE unsigned segments_in_use() const { return in_use(segment_total, 0); }
+  [[nodiscard]] MUSTER_PORTABLE unsigned tiles_in_use() const {
+    return in_use(tables.tile_total, tables.tile);
+  }
+  [[nodiscard]] MUSTER_PORTABLE unsigned buckets_to_finish() const {
+    return groups != nullptr && count.get() != 0 ? *group_count : in_use(bucket_total, bucket_size);
+  }
+
+ private:
+  /// One for each segment, and unless `size` is zero, one for each `size` items.
+  [[nodiscard]] MUSTER_PORTABLE unsigned in_use(unsigned total, unsigned size) const {
+    auto const live = static_cast<unsigned>(count.get());
+    if (live == 0) return 0;
+    if (live == count.capacity && given.total == nullptr) return total;
+    total = (given.total != nullptr ? given.total->segments : 1) + (size != 0 ? live / size : 0);
+    for (unsigned const earlier : earlier_sizes) total += earlier != 0 ? live / earlier : 0;
     return total;
-  }
-  [[nodiscard]] MUSTER_PORTABLE bool is_full(unsigned live) const {
-    return live == count.capacity && given.total == nullptr;
-  }
-  [[nodiscard]] MUSTER_PORTABLE bool is_unused(unsigned segment) const {
-    auto const live = static_cast<unsigned>(count.get());
-    return !is_full(live) && (live == 0 || segment >= segments_for(live));
-  }
-  /// Whether the `index`-th tile or bucket, of which the level makes one for each `size` items, has nothing
-  /// to do.
-  [[nodiscard]] MUSTER_PORTABLE bool is_idle(unsigned index, unsigned size) const {
-    auto const live = static_cast<unsigned>(count.get());
-    return !is_full(live) && (live == 0 || index >= live / size + segments_for(live));
   }
 };
 
-void choose_splitters(job const& work, items const& data, level const& step, split_level const& shape);
+void choose_splitters(job const& work, items const& data, level const& step);
 void partition_tiles(job const& work, items const& data, level const& step);
-void merge_buckets(job const& work, level const& last, std::size_t segments);
+void merge_buckets(job const& work, level const& last);
 void finish_buckets(job const& work, items const& data, level const& last, std::size_t buckets);
 
 }  // namespace muster::gpu_backend

@@ -10,15 +10,13 @@ namespace {
 constexpr unsigned readers = 4;  // for each bucket
 constexpr unsigned threads = readers * most_buckets;
 
-__global__ void __launch_bounds__(threads) merge_neighbours(__grid_constant__ level const last) {
+__device__ __forceinline__ void merge_segment(level const& last, segment const mine) {
   __shared__ unsigned ends[most_buckets];        // by bucket: the items in it and in those before it
   __shared__ std::uint16_t reach[most_buckets];  // by bucket: the last one that fits with it
   __shared__ unsigned first_group;
   if (threadIdx.x < most_buckets) ends[threadIdx.x] = 0;
   __syncthreads();
-  await_previous_kernel();
-  if (last.is_unused(blockIdx.x)) return;
-  segment const mine = last.segments[blockIdx.x];
+
   bucket_source const first = last.tables.buckets[mine.first_bucket];
 
   if (unsigned const digit = threadIdx.x / readers; digit < mine.bucket_count) {
@@ -53,10 +51,15 @@ __global__ void __launch_bounds__(threads) merge_neighbours(__grid_constant__ le
   }
 }
 
+__global__ void __launch_bounds__(threads) merge_neighbours(__grid_constant__ level const last) {
+  await_previous_kernel();
+  for_each_task(last.segments_in_use(), [&](unsigned number) { merge_segment(last, last.segments[number]); });
+}
+
 }  // namespace
 
-void merge_buckets(job const& work, level const& last, std::size_t segments) {
-  launch(work, merge_neighbours, {segments, threads}, last);
+void merge_buckets(job const& work, level const& last) {
+  launch(work, merge_neighbours, {last.blocks_for(last.segment_total), threads}, last);
 }
 
 }  // namespace muster::gpu_backend

@@ -4,6 +4,7 @@
 
 #include "core/formats.hpp"
 #include "gpu/runtime/launch.cuh"
+#include "gpu/sort/split/held.cuh"
 #include "gpu/sort/split/level.hpp"
 #include "gpu/sort/split/runs.cuh"
 #include "gpu/sort/tile.cuh"
@@ -19,8 +20,9 @@ static_assert(threads == most_buckets, "thread i looks after splitter i and buck
 /// alone.
 template <class Code>
 struct splitter_tree {
-  Code
-      nodes[most_buckets];  // in breadth-first order from 1, so that a warp's reads mostly share a cache line
+  /// Level by level from 1, so that a warp's reads seldom clash. Within a level a node lies at the turns that
+  /// lead to it, the first as the lowest bit, so that a turn is one addition.
+  Code nodes[most_buckets];
   Code codes[most_buckets];
   unsigned positions[most_buckets];  // of splitters that come from the tile itself
 
@@ -42,7 +44,9 @@ struct splitter_tree {
     codes[threadIdx.x] = code;
     positions[threadIdx.x] = in_tile ? position : ~0U;
     if (unsigned const number = threadIdx.x + 1; number < 1U << depth) {
-      nodes[((1U << depth) + number) >> __ffs(number)] = earlier && code > 0 ? code - 1 : code;
+      int const level = depth - __ffs(number);
+      unsigned const turns = __brev(number << (32 - depth)) % (1U << level);
+      nodes[(1U << level) + turns] = earlier && code > 0 ? code - 1 : code;
     }
     return {depth, static_cast<unsigned>(__syncthreads_count(earlier && code == 0)),
             __syncthreads_or(in_tile) != 0};
@@ -54,19 +58,19 @@ struct splitter_tree {
                                            unsigned first_position, unsigned* bucket) const {
     unsigned offset[Count];  // of a node, in bytes
 #pragma unroll
-    for (unsigned k = 0; k < Count; ++k) offset[k] = sizeof(Code);
+    for (unsigned k = 0; k < Count; ++k) offset[k] = 0;
 #pragma unroll 1
-    for (int step = 0; step < shape.depth; ++step) {
+    for (unsigned level = sizeof(Code); level < sizeof(Code) << shape.depth; level *= 2) {
 #pragma unroll
       for (unsigned k = 0; k < Count; ++k) {
-        bool const right =
-            *reinterpret_cast<Code const*>(reinterpret_cast<std::byte const*>(nodes) + offset[k]) < code[k];
-        offset[k] = 2 * offset[k] + (right ? sizeof(Code) : 0);
+        Code const node =
+            *reinterpret_cast<Code const*>(reinterpret_cast<std::byte const*>(nodes) + level + offset[k]);
+        add_if_less(offset[k], level, node, code[k]);
       }
     }
 #pragma unroll
     for (unsigned k = 0; k < Count; ++k)
-      bucket[k] = ::max(static_cast<unsigned>(offset[k] / sizeof(Code)) - (1U << shape.depth), shape.floor);
+      bucket[k] = ::max(__brev(offset[k]) >> (33 - core::bit_width(sizeof(Code)) - shape.depth), shape.floor);
     for (bool moved = shape.any_in_tile; moved;) {
       moved = false;
 #pragma unroll
@@ -79,53 +83,50 @@ struct splitter_tree {
 };
 
 template <class Code, unsigned PerThread>
-__global__ void __launch_bounds__(threads, 4)
-    partition_tile(__grid_constant__ items const data, __grid_constant__ level const step) {
+__device__ __forceinline__ void partition(items const& data, level const& step, unsigned number) {
   constexpr unsigned tile = threads * PerThread;
+  constexpr unsigned runs_at_once = 4 * threads;
   using block_rank = cub::BlockRadixRankMatchEarlyCounts<threads, 8, false>;
-  extern __shared__ __align__(16) std::byte held[];
+  extern __shared__ __align__(128) std::byte memory[];
   __shared__ splitter_tree<Code> tree;
+  __shared__ unsigned piece_count;
   __shared__ union {
-    alignas(16) unsigned addresses[tile];
+    run_loader::piece pieces[runs_at_once + tile / run_loader::longest_piece];
     typename block_rank::TempStorage rank;
     std::uint16_t origin[tile];  // by place in the reordered tile
   } shared;
   static_assert(sizeof tree + sizeof shared + 512 <= partition_bytes(tile, 0));
 
-  await_previous_kernel();
-  if (step.is_idle(blockIdx.x, tile)) return;
+  held_items<threads> const held{data, memory, tile};
   bool const first_level = step.previous.buckets == nullptr;
-  tile_task const task = first_level && step.given.entries == nullptr
-                             ? tile_of(step.segments[0], blockIdx.x, tile)
-                             : step.tiles[blockIdx.x];
-
-  address_map<threads, PerThread> map(shared.addresses, first_level ? 0 : tile, task.position);
-  if (!first_level) {
-    __syncthreads();
-    for (unsigned k = task.first_run + threadIdx.x; k < task.runs_end; k += threads) {
-      run const piece = step.runs[k];
-      map.note(piece, (k + 1 < task.runs_end ? step.runs[k + 1].position : task.position + task.count) -
-                          piece.position);
-    }
-    __syncthreads();
-    map.complete(task.count);
+  // The array's own tiles start loading before anything but the count has arrived.
+  tile_task task;
+  if (first_level && step.given.entries == nullptr) {
+    task = tile_of({0, static_cast<unsigned>(step.count.get())}, number, tile);
+    task.bucket_count = step.segments[0].bucket_count;
+  } else {
+    task = step.tiles[number];
   }
-  auto const for_each_strip = [&](auto visit) {
+  if (number != blockIdx.x) __syncthreads();
+  if (first_level) held.start_loading(task.begin + task.shift, task.count);
+  for (unsigned first = task.first_run; first < task.runs_end; first += runs_at_once) {
+    run_loader const loader(shared.pieces, piece_count, {task.position, task.count});
+    if (first != task.first_run) __syncthreads();
+    if (threadIdx.x == 0) piece_count = 0;
+    __syncthreads();
 #pragma unroll 1
-    for (int which = 0; which < (data.companion.size != 0 ? 2 : 1); ++which) {
-      visit(which == 0 ? data.keyed : data.companion, held + which * tile * data.keyed.size);
+    for (unsigned k = first + threadIdx.x; k < ::min(first + runs_at_once, task.runs_end); k += threads) {
+      run const mine = step.runs[k];
+      loader.note(mine, (k + 1 < task.runs_end ? step.runs[k + 1].position : task.position + task.count) -
+                            mine.position);
     }
-  };
-  for_each_strip([&](strip const& array, std::byte* room) {
-    if (first_level)
-      return start_loading<threads>(room, array.from + std::size_t{task.begin + task.shift} * array.size,
-                                    task.count * array.size);
-    start_gathering<threads>(room, array.from, array.size, task.count, map);
-  });
-  __pipeline_commit();
+    __syncthreads();
+    held.for_each_strip(
+        [&](strip const& array, std::byte* room) { loader.start_loading<threads>(room, array); });
+  }
+
   auto const shape = tree.build(step, task);
-  __pipeline_wait_prior(0);
-  __syncthreads();
+  await_copies();
 
   // Each warp takes a stretch of the tile, as CUB's ranking expects. Places past the end rank last.
   constexpr unsigned batch = PerThread <= 8 ? PerThread : PerThread / 2;
@@ -135,7 +136,7 @@ __global__ void __launch_bounds__(threads, 4)
   for (unsigned first = 0; first < PerThread; first += batch) {
     unsigned const item = mine + first * warp_size;
     Code code[batch];
-    data.key.read_moved([&](int k) { return held + (item + k * warp_size) * data.keyed.size; }, code);
+    held([&](int k) { return item + k * warp_size; }, code);
     tree.classify(shape, code, task.position + item, bucket + first);
   }
 #pragma unroll
@@ -150,23 +151,28 @@ __global__ void __launch_bounds__(threads, 4)
     length = counts[0];
   });
   if (threadIdx.x == most_buckets - 1) length -= tile - task.count;
-  if (threadIdx.x < task.bucket_count) step.tables.run_in(blockIdx.x, threadIdx.x) = start[0] << 16U | length;
+  if (threadIdx.x < task.bucket_count) step.tables.run_in(number, threadIdx.x) = start[0] << 16U | length;
   __syncthreads();
 #pragma unroll
   for (unsigned k = 0; k < PerThread; ++k) shared.origin[rank[k]] = mine + k * warp_size;
   __syncthreads();
 
-  for_each_strip([&](strip const& array, std::byte const* room) {
-    store_in_order<threads>(array.to + std::size_t{task.begin} * array.size, room, array.size, task.count,
-                            shared.origin);
-  });
+  held.store(task.begin, task.count, shared.origin);
+}
+
+template <class Code, unsigned PerThread>
+__global__ void __launch_bounds__(threads, 4)
+    partition_tile(__grid_constant__ items const data, __grid_constant__ level const step) {
+  await_previous_kernel();
+  for_each_task(step.tiles_in_use(),
+                [&](unsigned number) { partition<Code, PerThread>(data, step, number); });
 }
 
 }  // namespace
 
 void partition_tiles(job const& work, items const& data, level const& step) {
-  grid const shape{step.tables.tile_total, threads,
-                   std::size_t{step.tables.tile} * (data.keyed.size + data.companion.size)};
+  grid const shape{step.blocks_for(step.tables.tile_total), threads,
+                   std::size_t{step.tables.tile} * data.item_size()};
   core::with_word(data.key.bits > 32, [&](auto code) {
     switch (step.tables.tile / threads) {
       case 16: return launch(work, partition_tile<decltype(code), 16>, shape, data, step);

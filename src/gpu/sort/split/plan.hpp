@@ -12,9 +12,10 @@
 namespace muster::gpu_backend {
 
 struct split_level {
-  unsigned bucket_size;  // the mean that it aims at
-  unsigned sample_step;  // items for each sample
-  std::size_t segments;  // the buckets of the level before
+  unsigned bucket_size;   // the mean that it aims at
+  unsigned sample_step;   // items for each sample
+  unsigned most_samples;  // of a segment
+  std::size_t segments;   // the buckets of the level before
   std::size_t tiles;
   std::size_t buckets;
 };
@@ -23,12 +24,18 @@ struct split_plan {
   static constexpr int most_levels = 4;
 
   unsigned tile;
-  unsigned capacity;  // of the block that finishes a bucket
-  bool draws_apart;   // whether samples are drawn by a kernel of their own
-  bool merges;        // whether the last buckets are merged before they are finished
+  unsigned capacity;         // of the block that finishes a bucket
+  unsigned finishing_items;  // for each of its threads
+  bool draws_apart;          // whether samples are drawn by a kernel of their own
+  bool merges;               // whether the last buckets are merged before they are finished
   int level_count;
   std::array<split_level, most_levels> levels;
 };
+
+template <class Use>
+void with_finishing_shape(unsigned items, Use use) {
+  items == 8 ? use(eight_each{}) : use(sixteen_each{});
+}
 
 /// The items for each thread of a partition, of which one kernel each is compiled. All fit in 64 KB.
 constexpr unsigned items_per_thread(std::size_t item_size) {
@@ -50,11 +57,20 @@ struct split_load {
   std::size_t longest = count;
 };
 
+/// What the block that picks splitters needs beside its sample.
+inline constexpr std::size_t survey_bytes = 10 << 10;
+
+inline constexpr double even_fan_out = 0.8 * most_buckets;
+
 inline split_plan plan_split(split_load const& load, std::size_t item_size, std::size_t code_size,
                              std::size_t multiprocessors, std::size_t shared_bytes) {
   std::size_t const count = load.count;
   split_plan plan{};
-  plan.capacity = block_sort_capacity(shared_bytes, code_size);
+  // Many narrow items are bound by instructions, and the rest by waiting.
+  plan.finishing_items = count >= 3'000'000 && item_size <= 8 ? 16 : 8;
+  with_finishing_shape(plan.finishing_items, [&](auto shape) {
+    plan.capacity = holding_capacity<decltype(shape)>(shared_bytes, item_size);
+  });
   // Small inputs take small tiles and small buckets, to keep every multiprocessor busy.
   plan.tile =
       partition_threads * items_per_thread(count <= small_split_limit(multiprocessors) ? 32 : item_size);
@@ -69,7 +85,9 @@ inline split_plan plan_split(split_load const& load, std::size_t item_size, std:
   double const buckets = std::max(static_cast<double>(load.longest) / last_size, 1.0);
   // Later levels get less than the full fan-out, as their segments come out uneven.
   double reach = most_buckets - 1;
-  for (plan.level_count = 1; reach < buckets; ++plan.level_count) reach *= 0.8 * most_buckets;
+  for (plan.level_count = 1; reach < buckets; ++plan.level_count) reach *= even_fan_out;
+  // A few overfull buckets cost less than a third level.
+  if (buckets <= 1.15 * most_buckets * most_buckets) plan.level_count = std::min(plan.level_count, 2);
   double const first_fan_out = std::min(
       std::pow(buckets, 1.0 / plan.level_count) * (plan.level_count > 1 ? 1.15 : 1), most_buckets - 1.0);
   double const later_fan_out = std::pow(buckets / first_fan_out, 1.0 / std::max(plan.level_count - 1, 1));
@@ -78,11 +96,23 @@ inline split_plan plan_split(split_load const& load, std::size_t item_size, std:
   for (int level = 0; level < plan.level_count; ++level) {
     auto const size =
         static_cast<unsigned>(std::ceil(last_size * std::pow(later_fan_out, plan.level_count - 1 - level)));
-    // The last level samples evenly, as what matters there is that no bucket outgrows a block.
-    unsigned const sample_step =
-        level + 1 < plan.level_count ? size / 16 : std::min(plan.capacity / 44, size / 6);
-    plan.levels.at(level) = {size, sample_step, segments, count / plan.tile + segments,
-                             count / size + segments};
+    // What matters at the last level is that no bucket outgrows a block. A count of samples is Poisson, so
+    // its square root varies alike whatever its mean.
+    double const margin = std::sqrt(plan.capacity) - std::sqrt(last_size);
+    unsigned const sample_step = level + 1 < plan.level_count
+                                     ? size / 16
+                                     : std::min(static_cast<unsigned>(margin * margin / 7.3), size / 6);
+    // A segment is seldom twice the size that the level before aimed at. The fewer the samples, the sooner
+    // sorted.
+    std::size_t const longest =
+        level == 0 ? load.longest : std::size_t{2} * plan.levels.at(level - 1).bucket_size;
+    std::size_t const wanted = longest / sample_step;
+    unsigned const most_samples = wanted <= two_each::most * 9 / 8 ? two_each::most
+                                  : wanted <= four_each::most * 9 / 8
+                                      ? four_each::most
+                                      : eight_each::capacity(shared_bytes - survey_bytes, code_size);
+    plan.levels.at(level) = {
+        size, sample_step, most_samples, segments, count / plan.tile + segments, count / size + segments};
     segments = plan.levels.at(level).buckets;
   }
   return plan;

@@ -25,8 +25,8 @@ class carver {
 };
 
 split_plan plan_for(device_limits const& device, items const& data, split_load const& load) {
-  split_plan plan = plan_split(load, data.keyed.size + data.companion.size, data.key.bits > 32 ? 8 : 4,
-                               device.multiprocessors, device.shared_bytes);
+  split_plan plan = plan_split(load, data.item_size(), data.key.bits > 32 ? 8 : 4, device.multiprocessors,
+                               device.shared_bytes);
   plan.capacity = std::min(plan.capacity, device.bucket_capacity);
   return plan;
 }
@@ -44,7 +44,12 @@ level next_level(level const& previous, int number, split_plan const& plan, carv
   step.segments = scratch.take<segment>(shape.segments);
   std::size_t const samples = step.count.capacity / shape.sample_step + shape.segments * most_buckets;
   step.sample_codes = plan.draws_apart ? scratch.take<std::uint64_t>(samples) : nullptr;
+  step.most_samples = shape.most_samples;
   step.capacity = plan.capacity;
+  step.finishing_items = plan.finishing_items;
+
+  step.segment_total = static_cast<unsigned>(shape.segments);
+  step.bucket_total = static_cast<unsigned>(shape.buckets);
   step.tiles = scratch.take<tile_task>(shape.tiles);
   step.runs = scratch.take<run>(std::size_t{step.previous.tile_total} * most_buckets);
   step.splitter_codes = scratch.take<std::uint64_t>(shape.buckets);
@@ -72,23 +77,32 @@ struct level_arrays {
   }
 };
 
-/// How a sort in segments divides its work.
+/// How a sort in segments divides its work: short ones, those for one level, and the rest.
 struct segment_plan {
-  unsigned capacity;  // for the short ones
-  split_load longer;
+  unsigned capacity;
+  std::array<split_load, 2> loads{};
 
   segment_plan(device_limits const& device, items const& data, core::segment_table const& table)
-      : capacity(std::min(short_segment_capacity(device.shared_bytes, data.key.bits > 32 ? 8 : 4,
-                                                 data.keyed.size + data.companion.size),
-                          device.bucket_capacity)),
-        longer{table.limit,
-               table.longest_possible() > capacity
-                   ? std::min(table.count.capacity, table.limit / (capacity + 1))
-                   : 0,
-               table.longest_possible()} {}
+      : capacity(std::min(holding_capacity<eight_each>(device.shared_bytes, data.item_size()),
+                          device.bucket_capacity)) {
+    auto const between = [&](std::size_t shorter, std::size_t longest) {
+      bool const occurs = longest > shorter && table.shortest_possible() <= longest;
+      return split_load{table.limit, occurs ? std::min(table.count.capacity, table.limit / (shorter + 1)) : 0,
+                        longest};
+    };
+    unsigned const bucket_size = plan_for(device, data, {table.limit, 1, 1}).levels[0].bucket_size;
+    auto const reach = static_cast<std::size_t>(even_fan_out * bucket_size);
+    loads = {between(capacity, std::min(reach, table.longest_possible())),
+             between(reach, table.longest_possible())};
+  }
 
-  given_segments make_list(carver& scratch) const {
-    return {scratch.take<given_segments::entry>(longer.segments), scratch.take<given_segments::totals>(1)};
+  [[nodiscard]] bool has_longer() const { return loads[0].segments + loads[1].segments > 0; }
+
+  longer_segments make_lists(carver& scratch) const {
+    auto* const totals = scratch.take<given_segments::totals>(2);
+    return {{{scratch.take<given_segments::entry>(loads[0].segments), totals},
+             {scratch.take<given_segments::entry>(loads[1].segments), totals + 1}},
+            static_cast<unsigned>(loads[0].longest)};
   }
 };
 
@@ -103,7 +117,7 @@ std::size_t level_bytes(device_limits const& device, items const& data, split_lo
 }
 
 void run_levels(job const& work, items data, split_load const& load, core::live_count count,
-                given_segments given, carver pieces) {
+                given_segments given, bool may_be_few, carver pieces) {
   strip const keyed = data.keyed;
   strip const companion = data.companion;
   split_plan const plan = plan_for(work.device(), data, load);
@@ -114,12 +128,15 @@ void run_levels(job const& work, items data, split_load const& load, core::live_
   level step{};
   step.given = given;
   step.count = count;
+  step.lookahead = work.device().multiprocessors * 3 / 4;
+  // Even blocks with nothing to do take time to start.
+  step.most_blocks = may_be_few ? 24 * work.device().multiprocessors : ~0U;
   for (int number = 0; number < plan.level_count; ++number) {
     int const side = (plan.level_count - number) % 2;
     data.keyed.to = arrays.keyed[side];
     data.companion.to = arrays.companion[side];
     step = next_level(step, number, plan, pieces);
-    choose_splitters(work, data, step, plan.levels.at(number));
+    choose_splitters(work, data, step);
     partition_tiles(work, data, step);
     data.keyed.from = data.keyed.to;
     data.companion.from = data.companion.to;
@@ -128,10 +145,9 @@ void run_levels(job const& work, items data, split_load const& load, core::live_
   data.companion.to = companion.to;
   split_level const& last = plan.levels.at(plan.level_count - 1);
   if (!plan.merges) return finish_buckets(work, data, step, last.buckets);
-  merge_buckets(work, step, last.segments);
-  // Two neighbouring groups together exceed a block's capacity, or they would be one.
-  finish_buckets(work, data, step,
-                 std::min(last.buckets, 2 * count.capacity / plan.capacity + last.segments));
+  merge_buckets(work, step);
+  // Groups come out about four fifths full.
+  finish_buckets(work, data, step, count.capacity / plan.capacity * 5 / 4 + last.segments);
 }
 
 }  // namespace
@@ -146,21 +162,29 @@ std::size_t split_scratch_bytes(device_limits const& device, items const& data, 
                     level_bytes(device, data, {small}, false, scratch));
   }
   segment_plan const plan(device, data, segments->table);
-  if (plan.longer.segments == 0) return 0;
-  plan.make_list(scratch);
-  return level_bytes(device, data, plan.longer, true, scratch);
+  if (!plan.has_longer()) return 0;
+  plan.make_lists(scratch);
+  std::size_t bytes = 0;
+  for (split_load const& load : plan.loads) {
+    if (load.segments > 0) bytes = std::max(bytes, level_bytes(device, data, load, true, scratch));
+  }
+  return bytes;
 }
 
 void split_sort(job const& work, items const& data, core::live_count count, device_segments const* segments,
-                std::byte* scratch) {
+                bool may_be_few, std::byte* scratch) {
   carver pieces(scratch);
-  if (segments == nullptr) return run_levels(work, data, {count.capacity}, count, {}, pieces);
+  if (segments == nullptr) return run_levels(work, data, {count.capacity}, count, {}, may_be_few, pieces);
   segment_plan const plan(work.device(), data, segments->table);
-  if (plan.longer.segments == 0) return sort_short_segments(work, data, *segments, plan.capacity, {});
-  given_segments const longer = plan.make_list(pieces);
-  clear(work, longer.total, sizeof *longer.total);
+  if (!plan.has_longer()) return sort_short_segments(work, data, *segments, plan.capacity, {});
+  longer_segments const longer = plan.make_lists(pieces);
+  clear(work, longer.lists[0].total, 2 * sizeof(given_segments::totals));
   sort_short_segments(work, data, *segments, plan.capacity, longer);
-  run_levels(work, data, plan.longer, {plan.longer.count, longer.total}, longer, pieces);
+  given_segments const* list = longer.lists;
+  for (split_load const& load : plan.loads) {
+    if (load.segments > 0) run_levels(work, data, load, {load.count, list->total}, *list, true, pieces);
+    ++list;
+  }
 }
 
 }  // namespace muster::gpu_backend

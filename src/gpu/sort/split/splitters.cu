@@ -1,14 +1,17 @@
 // One block for each segment lists the segment's runs, deals out its tiles and buckets, and sorts a sample of
 // it. A splitter is a code and a position, so buckets come out even however many keys are equal.
+#include <cub/warp/warp_store.cuh>
+
 #include "core/formats.hpp"
 #include "gpu/sort/block_sort.cuh"
+#include "gpu/sort/random.cuh"
 #include "gpu/sort/split/level.hpp"
 #include "gpu/sort/split/runs.cuh"
 
 namespace muster::gpu_backend {
 namespace {
 
-constexpr unsigned threads = block_sort_threads;
+constexpr unsigned threads = eight_each::threads;
 
 /// For each position, the last of `count` runs that starts at or before it.
 template <unsigned Batch>
@@ -26,45 +29,50 @@ __device__ __forceinline__ void find_runs(run const* runs, unsigned count, unsig
   }
 }
 
-/// Finds the block's segment and lists its runs.
+/// Finds a segment and lists its runs.
 template <unsigned PerThread>
-__device__ __forceinline__ segment survey(level const& step) {
+__device__ __forceinline__ segment survey(level const& step, unsigned number) {
+  using transposer = cub::WarpStore<run, PerThread, cub::WARP_STORE_TRANSPOSE>;
+  __shared__ typename transposer::TempStorage storage[threads / warp_size];
   __shared__ std::uint32_t seed;
   if (threadIdx.x == 0) seed = fresh_seed();
   segment found{0, static_cast<unsigned>(step.count.get())};
   if (step.previous.buckets != nullptr) {
-    bucket_source const source = step.previous.buckets[blockIdx.x];
+    bucket_source const source = step.previous.buckets[number];
     unsigned const first_run = source.digit * step.previous.tile_total + source.first_tile;
     extent const place = walk_runs<threads, PerThread>(
-        step.previous, source,
-        [&](unsigned k, run piece, unsigned /*length*/) { step.runs[first_run + k] = piece; });
+        step.previous, source, [&](unsigned first, run(&runs)[PerThread], auto const& /*lengths*/) {
+          unsigned const warps_first = first - threadIdx.x % warp_size * PerThread;
+          transposer(storage[threadIdx.x / warp_size])
+              .Store(step.runs + first_run + warps_first, runs,
+                     static_cast<int>(source.tile_count - warps_first));
+        });
     found = {place.begin, place.count, source.shift, first_run, source.tile_count};
   } else if (step.given.entries != nullptr) {
-    given_segments::entry const entry = step.given.entries[blockIdx.x];
+    given_segments::entry const entry = step.given.entries[number];
     found = {entry.begin, entry.count, entry.shift};
   }
   __syncthreads();
   unsigned const end = found.begin + found.count;
-  found.first_bucket = found.begin / step.bucket_size + blockIdx.x;
+  found.first_bucket = found.begin / step.bucket_size + number;
   found.bucket_count = ::max(
-      1U,
-      ::min(::min(end / step.bucket_size + blockIdx.x + 1 - found.first_bucket, most_buckets), found.count));
-  found.first_sample = found.begin / step.sample_step + blockIdx.x * most_buckets;
+      1U, ::min(::min(end / step.bucket_size + number + 1 - found.first_bucket, most_buckets), found.count));
+  found.first_sample = found.begin / step.sample_step + number * most_buckets;
   found.samples =
-      ::min(::max(found.count / step.sample_step, found.bucket_count), ::min(step.capacity, found.count));
+      ::min(::max(found.count / step.sample_step, found.bucket_count), ::min(step.most_samples, found.count));
   found.seed = seed;
-  if (threadIdx.x == 0) step.segments[blockIdx.x] = found;
+  if (threadIdx.x == 0) step.segments[number] = found;
   return found;
 }
 
 /// Describes each of the segment's tiles and buckets to the block that will take it.
-__device__ __forceinline__ void assign(level const& step, segment const& mine) {
+__device__ __forceinline__ void assign(level const& step, segment const& mine, unsigned number) {
   unsigned const tile = step.tables.tile;
   unsigned const end = mine.begin + mine.count;
-  unsigned const first_tile = mine.begin / tile + blockIdx.x;
-  unsigned const tile_count = end / tile + blockIdx.x + 1 - first_tile;
+  unsigned const first_tile = mine.begin / tile + number;
+  unsigned const tile_count = end / tile + number + 1 - first_tile;
 #pragma unroll 1
-  for (unsigned k = threadIdx.x; mine.first_bucket + k <= end / step.bucket_size + blockIdx.x; k += threads) {
+  for (unsigned k = threadIdx.x; mine.first_bucket + k <= end / step.bucket_size + number; k += threads) {
     step.tables.buckets[mine.first_bucket + k] =
         k < mine.bucket_count ? bucket_source{mine.begin, mine.shift, first_tile, k, tile_count, k}
                               : bucket_source{end};
@@ -111,66 +119,89 @@ __device__ __forceinline__ void draw(items const& data, level const& step, segme
 
 __global__ void __launch_bounds__(threads) survey_segments(__grid_constant__ level const step) {
   await_previous_kernel();
-  if (!step.is_unused(blockIdx.x)) survey<8>(step);
+  if (blockIdx.x < step.segments_in_use()) survey<8>(step, blockIdx.x);
 }
 
 constexpr unsigned draw_threads = 64;
 
 template <class Code>
 __global__ void __launch_bounds__(draw_threads)
-    draw_samples(__grid_constant__ items const data, __grid_constant__ level const step, unsigned segments) {
+    draw_samples(__grid_constant__ items const data, __grid_constant__ level const step) {
   await_previous_kernel();
-  if (step.is_unused(blockIdx.x % segments)) return;
-  segment const mine = step.segments[blockIdx.x % segments];
-  unsigned const index[1] = {blockIdx.x / segments * draw_threads + threadIdx.x};
+  if (blockIdx.x % step.segment_total >= step.segments_in_use()) return;
+  segment const mine = step.segments[blockIdx.x % step.segment_total];
+  unsigned const index[1] = {blockIdx.x / step.segment_total * draw_threads + threadIdx.x};
   if (index[0] >= mine.samples) return;
   Code code[1];
   draw(data, step, mine, index, code);
   static_cast<Code*>(step.sample_codes)[mine.first_sample + index[0]] = code[0];
 }
 
-template <class Code>
-__global__ void __launch_bounds__(threads, 2)
-    pick_splitters(__grid_constant__ items const data, __grid_constant__ level const step) {
-  extern __shared__ __align__(16) std::byte memory[];
-  __shared__ typename block_sorter<Code>::storage storage;
-  await_previous_kernel();
-  if (step.is_unused(blockIdx.x)) return;
-  if (step.groups != nullptr && blockIdx.x == 0 && threadIdx.x == 0) *step.group_count = 0;
-  auto const* const drawn = static_cast<Code const*>(step.sample_codes);
-  segment const mine = drawn != nullptr ? step.segments[blockIdx.x] : survey<2>(step);
-  assign(step, mine);
+struct sample_reader {
+  items const& data;
+  level const& step;
+  segment const& mine;
+
+  template <class Position, class Code, unsigned Count>
+  __device__ __forceinline__ void operator()(Position position, Code (&codes)[Count]) const {
+    unsigned index[Count];
+#pragma unroll
+    for (unsigned k = 0; k < Count; ++k) index[k] = position(k);
+    if (step.sample_codes == nullptr) return draw(data, step, mine, index, codes);
+#pragma unroll
+    for (unsigned k = 0; k < Count; ++k)
+      codes[k] = static_cast<Code const*>(step.sample_codes)[mine.first_sample + index[k]];
+  }
+};
+
+template <class Code, class Shape>
+__device__ __forceinline__ void split_segment(items const& data, level const& step, unsigned number) {
+  extern __shared__ __align__(128) std::byte memory[];
+  __shared__ block_sort_storage<Code> storage;
+
+  segment const mine = step.sample_codes != nullptr ? step.segments[number] : survey<2>(step, number);
+  assign(step, mine, number);
   if (mine.bucket_count == 1) return;
 
-  Code codes[block_sort_items];
-  load_codes(codes, mine.samples, [&](auto const& index, auto& batch) {
-    if (drawn == nullptr) return draw(data, step, mine, index, batch);
-#pragma unroll
-    for (unsigned k = 0; k < sizeof index / sizeof index[0]; ++k)
-      batch[k] = drawn[mine.first_sample + index[k]];
-  });
-  block_sorter<Code> sorter(storage, memory, step.capacity);
-  sorter.sort(codes, mine.samples);
+  auto* const sample = reinterpret_cast<Code*>(memory);
+  block_sorter<Code, Shape> sorter(storage, memory + step.most_samples * sizeof(Code), step.most_samples);
+  sorter.sort_and_keep(mine.samples, sample_reader{data, step, mine}, sample);
   if (threadIdx.x + 1 < mine.bucket_count) {
-    unsigned const rank = (threadIdx.x + 1) * mine.samples / mine.bucket_count - 1;
-    static_cast<Code*>(step.splitter_codes)[mine.first_bucket + threadIdx.x] = sorter.code(rank);
+    unsigned const chosen = sorter.order()[(threadIdx.x + 1) * mine.samples / mine.bucket_count - 1];
+    static_cast<Code*>(step.splitter_codes)[mine.first_bucket + threadIdx.x] = sample[chosen];
     step.splitter_positions[mine.first_bucket + threadIdx.x] =
-        sample_position(sorter[rank], mine.samples, mine.count, mine.seed);
+        sample_position(chosen, mine.samples, mine.count, mine.seed);
   }
+}
+
+template <class Code, class Shape>
+__global__ void __launch_bounds__(threads, 2)
+    pick_splitters(__grid_constant__ items const data, __grid_constant__ level const step) {
+  await_previous_kernel();
+  for_each_task(step.segments_in_use(), [&](unsigned number) {
+    if (step.groups != nullptr && number == 0 && threadIdx.x == 0) *step.group_count = 0;
+    split_segment<Code, Shape>(data, step, number);
+    __syncthreads();
+  });
 }
 
 }  // namespace
 
-void choose_splitters(job const& work, items const& data, level const& step, split_level const& shape) {
+void choose_splitters(job const& work, items const& data, level const& step) {
   core::with_word(data.key.bits > 32, [&](auto code) {
     if (step.sample_codes != nullptr) {
-      launch(work, survey_segments, {shape.segments, threads}, step);
+      launch(work, survey_segments, {step.segment_total, threads}, step);
       launch(work, draw_samples<decltype(code)>,
-             {shape.segments * core::divide_up(step.capacity, draw_threads), draw_threads}, data, step,
-             shape.segments);
+             {step.segment_total * core::divide_up(step.most_samples, draw_threads), draw_threads}, data,
+             step);
     }
-    launch(work, pick_splitters<decltype(code)>,
-           {shape.segments, threads, block_sort_bytes(step.capacity, sizeof code)}, data, step);
+    with_shape_for(step.most_samples, [&](auto shape) {
+      using shape_type = decltype(shape);
+      launch(
+          work, pick_splitters<decltype(code), shape_type>,
+          {step.blocks_for(step.segment_total), threads, shape_type::bytes(step.most_samples, sizeof code)},
+          data, step);
+    });
   });
 }
 
