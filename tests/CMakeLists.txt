@@ -68,7 +68,7 @@ muster_discover_tests(muster_tests)
 
 # Again, as a GPU with the least shared memory runs them, with many buckets overfull, and with thresholds that miss.
 foreach(limit SHARED_BYTES=65536 BUCKET_CAPACITY=512 SAFETY=0)
-  add_test(NAME gpu_tests_with.${limit} COMMAND muster_tests --gtest_filter=*gpu_device_data:counted*gpu_graph)
+  add_test(NAME gpu_tests_with.${limit} COMMAND muster_tests --gtest_filter=*gpu_device_data:counted*gpu_graph:gpu_scratch.the_measured*)
   set_tests_properties(gpu_tests_with.${limit} PROPERTIES
     ENVIRONMENT MUSTER_TEST_${limit} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endforeach()

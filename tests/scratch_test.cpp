@@ -117,6 +117,13 @@ TEST_F(gpu_scratch, the_measured_size_never_falls_as_the_count_grows) {
   }
 }
 
+TEST_F(gpu_scratch, the_measured_size_holds_where_a_sort_changes_its_tables) {
+  for (auto* const measure : {bytes_for<record<float, 8>>, bytes_for<record<float, 32>>}) {
+    for (std::size_t const limit : {3'000'000, 1 << 24})
+      EXPECT_GE(measure(limit + 1), measure(limit)) << limit;
+  }
+}
+
 TEST_F(gpu_scratch, a_sort_needs_one_copy_and_12_bytes_a_record) {
   constexpr std::size_t constant = std::size_t{4} << 20U;
   for (std::size_t const count : {1000, 300'000, 17'000'000, 1'000'000'000}) {

@@ -173,6 +173,22 @@ TEST_P(sorting, takes_millions_of_records) {
   check_records<record<std::int64_t, 32, 8>>(pattern::any_bits, 1'200'007);
 }
 
+using gpu_sorting = gpu_test;
+
+TEST_F(gpu_sorting, takes_wide_records_in_double_tiles) {
+  // A multiplier that is prime to the count makes the keys a permutation, and so each its record's place.
+  std::vector<std::uint32_t> keys(17'000'003);
+  for (std::uint64_t i = 0; i < keys.size(); ++i)
+    keys[i] = static_cast<std::uint32_t>(i * 10'506'589 % keys.size());
+  order_type order(keys.size());
+  for (std::uint32_t i = 0; i < keys.size(); ++i) order[keys[i]] = i;
+  using wide = record<std::uint32_t, 20, 8>;
+  auto const records = records_with<wide>(keys);
+  device_array sorted(records);
+  sort_by(sorted, &wide::key);
+  EXPECT_TRUE(same_bytes(sorted.to_vector(), in_order(records, order)));
+}
+
 TEST_P(sorting, takes_short_keys_of_many_records) {
   check_records<record<std::int16_t, 8, 2>>(pattern::any_bits, 1'000'003);
   check_records<record<std::uint8_t, 16, 5>>(pattern::any_bits, 1'000'000);

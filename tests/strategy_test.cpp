@@ -42,6 +42,7 @@ TEST(strategies, sorts_follow_count_key_and_record) {
   };
   EXPECT_EQ(choose(1000, 64, 64), sort_strategy::one_block);
   EXPECT_EQ(choose(1000, 64, 64, small_shared), sort_strategy::few_tiles);
+  EXPECT_EQ(choose(8, 4096, 64, small_shared), sort_strategy::one_block);
   EXPECT_EQ(choose(1 << 24, 32, 64), sort_strategy::split_records);
   EXPECT_EQ(choose(1 << 24, 32, 64, small_shared), sort_strategy::split_records);
   EXPECT_EQ(choose(1 << 24, 64, 64), sort_strategy::split_tags);

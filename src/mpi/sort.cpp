@@ -11,7 +11,6 @@
 #include "cpu/sort/merger.hpp"
 #include "for_components.hpp"
 #include "mpi/cuts.hpp"
-
 #include "mpi/room.hpp"
 #include "mpi/team.hpp"
 

@@ -31,7 +31,11 @@ void launch_kernel(job const& work, void const* kernel, grid shape, void** argum
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = work.stream();
   config.attrs = &overlap;
-  config.numAttrs = compiled_for >= 900 ? 1 : 0;
+  // A multiprocessor that never empties keeps its split of shared memory and L1 cache. So a long kernel that
+  // wants the cache does not start early.
+  bool const wants_cache =
+      shape.shared_bytes == 0 && shape.blocks >= std::size_t{16} * work.device().multiprocessors;
+  config.numAttrs = compiled_for >= 900 && !wants_cache ? 1 : 0;
   MUSTER_CUDA_CALL(cudaLaunchKernelExC, &config, kernel, arguments);
 }
 

@@ -20,6 +20,8 @@ namespace muster::gpu_backend {
 inline constexpr unsigned segment_threads = 256;
 inline constexpr unsigned segment_blocks_per_multiprocessor = 4;
 
+inline constexpr unsigned segment_team = 4;
+
 /// What a share leaves of the segments that it has only a part of.
 template <class State>
 struct share_ends {
@@ -73,7 +75,6 @@ __device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch c
       unsigned const vectors = (whole.length - head) / width;
       unsigned const tail = head + vectors * width + lane;
       bits const ends[2] = {load(lane), load(::min(tail, whole.length - 1))};
-
       take_in_turns<4, Lanes>(
           vectors,
           [body = reinterpret_cast<uint4 const*>(first + head * stride)](unsigned i) { return body[i]; },
@@ -110,7 +111,7 @@ __device__ __forceinline__ auto across_lanes(Reducer const& reducer, typename Re
 template <class Reducer>
 __device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask, stretch const& own,
                                                 typename Reducer::state& state) {
-  constexpr unsigned team = 4;
+  constexpr unsigned team = segment_team;
   __shared__ stretch queues[segment_threads];
   __shared__ cub::Uninitialized<typename Reducer::state> parts[team][segment_threads + 1];
   unsigned const lane = threadIdx.x % warp_size;
@@ -220,7 +221,11 @@ template <class Reducer>
 void run_reducer(job& work, device_segments const& segments, Reducer const& reducer) {
   constexpr std::size_t warps = segment_threads / warp_size;
   std::size_t const cost = segments.table.most_cost();
-  std::size_t const resident = std::size_t{segment_blocks_per_multiprocessor} * work.device().multiprocessors;
+  constexpr std::size_t shared_bytes =
+      segment_threads * (sizeof(stretch) + segment_team * sizeof(typename Reducer::state)) + 1024;
+  std::size_t const resident =
+      std::min<std::size_t>(segment_blocks_per_multiprocessor, work.device().shared_bytes / shared_bytes) *
+      work.device().multiprocessors;
   // One wave, unless a share would outgrow 32-bit lengths.
   std::size_t const blocks =
       std::max(std::min(core::divide_up(cost, warps * 512), resident), core::divide_up(cost, warps << 30U));

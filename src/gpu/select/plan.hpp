@@ -11,7 +11,7 @@
 
 namespace muster::gpu_backend {
 
-inline constexpr unsigned sample_groups = 3584;  // as many 64-bit codes as a block sorts in 64 KB
+inline constexpr unsigned sample_groups = 3584;  // a block sorts so many 64-bit codes in 64 KB
 inline constexpr unsigned largest_sample_group = 16;
 
 /// The threshold is the `rank`-th best of `sample_groups` values, each the best of `group_size` random

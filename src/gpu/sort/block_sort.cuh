@@ -208,8 +208,8 @@ class block_sorter {
       __syncthreads();
     };
     Code codes[items] = {};
+    // Groups of one need no fraction. Overwriting theirs frees registers.
     if (has_items(count)) load(count, read, codes);
-// Groups of one need no fraction. Saying so frees their registers.
 #pragma unroll
     for (unsigned k = 0; k < items; ++k) fractions[k] = static_cast<unsigned>(codes[k]);
     for_each_member([&](unsigned k, unsigned* origin, int* ends) {

@@ -22,6 +22,15 @@ __global__ void __launch_bounds__(threads) find_disorder(__grid_constant__ core:
   std::size_t const count = live.get();
   cuda::atomic_ref<unsigned, cuda::thread_scope_device> const verdict(*to_sort);
   unsigned const lane = threadIdx.x % warp_size;
+  // One round of wide records is already tens of megabytes, and a few keys that all warps share mostly tell.
+  if (key.fields[0].values.stride >= 24 && count > 0) {
+    Code code[1];
+    key.read({(count - 1) * lane / (warp_size - 1)}, code);
+    if (__any_sync(~0U, __shfl_down_sync(~0U, code[0], 1) < code[0])) {
+      if (grid_thread() == 0) verdict.store(count, cuda::memory_order_relaxed);
+      return;
+    }
+  }
   std::size_t const warps = std::size_t{gridDim.x} * (threads / warp_size);
   for (std::size_t first = (blockIdx.x * threads + threadIdx.x) / warp_size * stretch; first + 1 < count;
        first += warps * stretch) {

@@ -27,7 +27,8 @@ __device__ __forceinline__ void encode_tile(core::key_word const& word, Index co
   Code code[keys_per_thread];
 #pragma unroll
   for (unsigned k = 0; k < keys_per_thread; ++k) {
-    std::size_t const i = first + ::min(threadIdx.x + k * threads, count - 1);
+    // A thread reads no key but its own, as the codes may overwrite them.
+    std::size_t const i = first + threadIdx.x + (threadIdx.x + k * threads < count ? k * threads : 0);
     index[k] = order != nullptr ? order[i] : static_cast<Index>(i);
   }
   word.read(index, code);

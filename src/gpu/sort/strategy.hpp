@@ -66,7 +66,10 @@ inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t shared
     // One multiprocessor moves only so much in the time that another launch takes.
     bool const light =
         shape.count * shape.record_size <= std::size_t{128} << 10U && shape.record_size <= 4096;
-    bool const fits = shape.count <= eight_each::capacity(shared_bytes, code_size + shape.record_size);
+    bool const fits =
+        shape.count <= eight_each::most && eight_each::bytes(static_cast<unsigned>(shape.count), code_size) +
+                                                   shape.count * shape.record_size + block_sort_fixed_bytes <=
+                                               shared_bytes;
     if (light && fits) return sort_strategy::one_block;
     if (!shape.frugal) return sort_strategy::few_tiles;
   }

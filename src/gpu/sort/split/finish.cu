@@ -1,4 +1,4 @@
-// Each block brings one bucket into shared memory, sorts it there, and writes it to its final place.
+// A block brings a bucket into shared memory, sorts it there, and writes it to its final place.
 #include "core/formats.hpp"
 #include "core/search.hpp"
 #include "gpu/sort/block_sort.cuh"

@@ -1,4 +1,4 @@
-// Each block reads a tile into shared memory, finds each item's bucket in a tree of the splitters, ranks the
+// A block reads a tile into shared memory, finds each item's bucket in a tree of the splitters, ranks the
 // items by bucket with CUB, and writes the tile out in that order.
 #include <cub/block/block_radix_rank.cuh>
 
@@ -177,6 +177,7 @@ void partition_tiles(job const& work, items const& data, level const& step) {
     switch (step.tables.tile / threads) {
       case 16: return launch(work, partition_tile<decltype(code), 16>, shape, data, step);
       case 14: return launch(work, partition_tile<decltype(code), 14>, shape, data, step);
+      case 12: return launch(work, partition_tile<decltype(code), 12>, shape, data, step);
       case 10: return launch(work, partition_tile<decltype(code), 10>, shape, data, step);
       default: return launch(work, partition_tile<decltype(code), 6>, shape, data, step);
     }

@@ -48,7 +48,24 @@ constexpr bool can_split(std::size_t item_size, std::size_t shared_bytes) {
          partition_bytes(partition_threads * items_per_thread(item_size), item_size) <= shared_bytes;
 }
 
-inline std::size_t small_split_limit(std::size_t multiprocessors) { return multiprocessors * 8192; }
+/// A plan changes its shape above each of these counts, and its tables may then shrink.
+struct split_limits {
+  std::size_t small;
+  std::size_t middling = 3'000'000;
+  std::size_t large = std::size_t{1} << 24U;
+
+  explicit split_limits(std::size_t multiprocessors) : small(multiprocessors * 8192) {}
+};
+
+/// Small inputs take small tiles, to keep every multiprocessor busy. Large ones have so many buckets that the
+/// runs of wide items would be short, so those take double tiles, if two fit on a multiprocessor.
+inline unsigned tile_for(std::size_t count, std::size_t item_size, split_limits const& limits,
+                         std::size_t shared_bytes) {
+  unsigned const tile = partition_threads * items_per_thread(count <= limits.small ? 32 : item_size);
+  bool const doubles =
+      count > limits.large && item_size > 16 && 2 * partition_bytes(2 * tile, item_size) <= shared_bytes;
+  return doubles ? 2 * tile : tile;
+}
 
 /// The most that a sort may meet: so many items, in so many segments, of which none is longer than `longest`.
 struct split_load {
@@ -65,16 +82,16 @@ inline constexpr double even_fan_out = 0.8 * most_buckets;
 inline split_plan plan_split(split_load const& load, std::size_t item_size, std::size_t code_size,
                              std::size_t multiprocessors, std::size_t shared_bytes) {
   std::size_t const count = load.count;
+  split_limits const limits(multiprocessors);
   split_plan plan{};
   // Many narrow items are bound by instructions, and the rest by waiting.
-  plan.finishing_items = count >= 3'000'000 && item_size <= 8 ? 16 : 8;
+  plan.finishing_items = count > limits.middling && item_size <= 8 ? 16 : 8;
   with_finishing_shape(plan.finishing_items, [&](auto shape) {
     plan.capacity = holding_capacity<decltype(shape)>(shared_bytes, item_size);
   });
-  // Small inputs take small tiles and small buckets, to keep every multiprocessor busy.
-  plan.tile =
-      partition_threads * items_per_thread(count <= small_split_limit(multiprocessors) ? 32 : item_size);
-  // A third of the capacity, with 16 samples a bucket, overfills about one bucket in ten million.
+  plan.tile = tile_for(count, item_size, limits, shared_bytes);
+  // A third of the capacity, with 16 samples a bucket, overfills about one bucket in ten million. Small
+  // inputs take small buckets too.
   double const largest_mean = plan.capacity * 0.35;
   double const last_size =
       std::clamp(static_cast<double>(count) / static_cast<double>(multiprocessors), 384.0, largest_mean);

@@ -73,7 +73,6 @@ __device__ __forceinline__ extent walk_runs(level_tables const& tables, bucket_s
         runs[k] = {position, tile_begin(tables, bucket, first + k) + parts[k].begin};
       visit(first, runs, parts);
     }
-
     __syncthreads();
   }
   return whole;

@@ -47,7 +47,6 @@ level next_level(level const& previous, int number, split_plan const& plan, carv
   step.most_samples = shape.most_samples;
   step.capacity = plan.capacity;
   step.finishing_items = plan.finishing_items;
-
   step.segment_total = static_cast<unsigned>(shape.segments);
   step.bucket_total = static_cast<unsigned>(shape.buckets);
   step.tiles = scratch.take<tile_task>(shape.tiles);
@@ -156,10 +155,11 @@ std::size_t split_scratch_bytes(device_limits const& device, items const& data, 
                                 device_segments const* segments) {
   carver scratch(nullptr);
   if (segments == nullptr) {
-    // Small inputs take smaller tiles, and so larger tables.
-    std::size_t const small = std::min(count, small_split_limit(device.multiprocessors));
-    return std::max(level_bytes(device, data, {count}, false, scratch),
-                    level_bytes(device, data, {small}, false, scratch));
+    split_limits const limits(device.multiprocessors);
+    std::size_t bytes = 0;
+    for (std::size_t const limit : {limits.small, limits.middling, limits.large, count})
+      bytes = std::max(bytes, level_bytes(device, data, {std::min(count, limit)}, false, scratch));
+    return bytes;
   }
   segment_plan const plan(device, data, segments->table);
   if (!plan.has_longer()) return 0;

@@ -9,7 +9,7 @@
 
 namespace muster::gpu_backend {
 
-/// The scratch that `split_sort` needs for `count` items, or for fewer. `segments` may be null.
+/// The scratch that `split_sort` needs for `count` items. With no `segments` it also serves fewer.
 std::size_t split_scratch_bytes(device_limits const& device, items const& data, std::size_t count,
                                 device_segments const* segments);
 
