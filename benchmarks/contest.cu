@@ -88,6 +88,8 @@ void hold(contest const& game, benchmark::State& state) {
   int const rounds = std::clamp(static_cast<int>(0.01 / best_peer), 3, 31) | 1;
   for (int round = 1; round < rounds; ++round) {
     for (std::size_t i = 0; i < entrants.size(); ++i) {
+      // A call this short would mostly measure what the one before it left in the host's caches.
+      if (game.clock == clock_kind::host && best_peer < 1e-5) time(entrants[i]);
       if (i < own || times[i][0] < std::max(2 * best_peer, 1e-3)) times[i].push_back(time(entrants[i]));
     }
   }

@@ -14,7 +14,7 @@ constexpr bool pays_for_transfer(operation what, std::size_t count, std::size_t 
                                  std::size_t threads) {
   switch (what) {
     case operation::sort: return count >= 4096 && record_size * threads <= 2560;
-    case operation::by_key: return count >= 2048 && record_size * threads <= 4096;
+    case operation::by_key: return count >= 4096 && record_size * threads <= 4096;
     case operation::segmented_sort: return count >= 16'384 && record_size * threads <= 128;
     default: return false;
   }

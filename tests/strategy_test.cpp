@@ -126,6 +126,8 @@ TEST(strategies, host_data_goes_to_the_gpu_by_work_count_width_and_threads) {
   EXPECT_FALSE(pays_for_transfer(operation::sort, 1 << 22, 256, 16));
   EXPECT_TRUE(pays_for_transfer(operation::sort, 1 << 22, 256, 2));
   EXPECT_FALSE(pays_for_transfer(segmented_sort_as(most_for_32_bits + 1, 2), most_for_32_bits + 1, 4, 1));
+  EXPECT_FALSE(pays_for_transfer(operation::by_key, 3000, 16, 16));
+  EXPECT_TRUE(pays_for_transfer(operation::by_key, 10'000, 16, 16));
   EXPECT_FALSE(pays_for_transfer(operation::top_k, 1 << 22, 4, 1));
 }
 

@@ -56,6 +56,22 @@ void sort_by_counting(std::uint64_t const* codes, std::size_t count, std::byte c
   for (std::size_t i = 0; i < count; ++i) copy(to + (lower[i] + equals[lower[i]]++) * size, from + i * size);
 }
 
+/// Item `i` becomes the one at `numbers[i] & mask`. `spare` has room for one.
+void permute_in_cycles(std::byte* items, std::size_t count, std::size_t size, std::uint64_t* numbers,
+                       std::uint64_t mask, std::byte* spare) {
+  with_copier(size, [=](auto copy) {
+    for (std::size_t start = 0; start < count; ++start) {
+      if ((numbers[start] & mask) == start) continue;
+      copy(spare, items + start * size);
+      std::size_t hole = start;
+      for (std::size_t source = 0; (source = std::exchange(numbers[hole], hole) & mask) != start;
+           hole = source)
+        copy(items + hole * size, items + source * size);
+      copy(items + hole * size, spare);
+    }
+  });
+}
+
 }  // namespace
 
 std::size_t bucket_sorter::bytes_for(item_layout const& layout, std::size_t capacity) {
@@ -120,7 +136,12 @@ void bucket_sorter::sort(segment_bundle const& bundle, std::byte* items) const {
 
 void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count) const {
   if (count == 0) return;
-  if (from == to) from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * layout_.size));
+  // A copy of many wide items would push them out of the cache.
+  bool const in_cycles = from == to && layout_.size >= 128 &&
+                         count * layout_.size >= std::size_t{256} << 10U &&
+                         count > segment_bundle::longest_segment;
+  if (from == to && !in_cycles)
+    from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * layout_.size));
   if (count <= segment_bundle::longest_segment) {
     bundle_codes codes;
     read_codes(layout_, from, count, codes);
@@ -156,7 +177,7 @@ void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count
   }
 
   std::size_t const size = layout_.size;
-
+  if (in_cycles) return permute_in_cycles(to, count, size, numbers, position_mask, buffer());
   with_copier(size, [=](auto copy) {
     for (std::size_t i = 0; i < count; ++i) copy(to + i * size, from + (numbers[i] & position_mask) * size);
   });

@@ -58,7 +58,8 @@ class run_merger::tournament {
     for (std::size_t left = count_; left > 0; --left, to += records.stride) {
       std::size_t const run = winner & run_mask;
       cursor& source = self.cursors_[run];
-      __builtin_prefetch(records.at(source.next + 2 * cursor::batch));
+      __builtin_prefetch(records.at(source.next + 3 * cursor::batch));
+      __builtin_prefetch(to + 2048, 1);
       copy(to, records.at(source.next++));
       winner =
           source.next % cursor::batch != 0 ? source.entrants[source.next % cursor::batch] : read_batch(run);
