@@ -73,7 +73,7 @@ class front_door {
   [[nodiscard]] bool needs_gpu() const {
     return settings_.target == detail::processor::gpu_only || any_on_device_ || any_device_function_;
   }
-  [[nodiscard]] bool measuring() const { return settings_.measured_bytes != nullptr; }
+  [[nodiscard]] bool measuring() const { return core::is_measuring(settings_); }
   /// For an array that is measured before it exists: aligned, apart from all others, and never followed.
   std::byte* stand_in_address(std::size_t bytes);
 

@@ -77,8 +77,6 @@ void whole_or_in_pieces(bool all_on_host, Whole whole, InPieces in_pieces) {
   }
 }
 
-bool is_measuring(detail::call const& call) { return call.where.settings().measured_bytes != nullptr; }
-
 template <class IndexAt>
 void reorder(core::array const& input, core::array const& output, IndexAt index_at) {
   core::host_buffer<std::byte> const spare(input.data == output.data ? input.bytes() : 0);
@@ -112,7 +110,7 @@ bool sends_keys(detail::call const& call, core::key_list const& keys, core::arra
                 bool moves_records) {
   std::size_t key_bytes = 0;
   for (core::bound_key const& key : keys) key_bytes += core::size_of(key.key);
-  return !is_measuring(call) && are_on_host(keys) &&
+  return !core::is_measuring(call.where.settings()) && are_on_host(keys) &&
          sends_only_keys(records.count, records.element_size, key_bytes, moves_records);
 }
 

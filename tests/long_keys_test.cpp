@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <numeric>
 #include <random>
 #include <vector>
 
@@ -45,13 +44,8 @@ void for_each_input(Check check) {
 
 std::vector<std::uint32_t> order_within(std::vector<long_key> const& keys,
                                         std::vector<std::uint32_t> const& offsets) {
-  std::vector<std::uint32_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
-  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
-    std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1],
-                     [&](std::uint32_t i, std::uint32_t j) { return keys[i] < keys[j]; });
-  }
-  return order;
+  return stable_order_within(keys.size(), offsets,
+                             [&](std::uint32_t i, std::uint32_t j) { return keys[i] < keys[j]; });
 }
 
 TEST(long_keys, sort_and_select_stably_however_they_tie) {

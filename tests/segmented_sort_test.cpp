@@ -14,11 +14,7 @@ namespace {
 template <class Record, class Before>
 std::vector<Record> sorted_within(std::vector<Record> const& records,
                                   std::vector<std::uint32_t> const& offsets, Before before) {
-  std::vector<std::uint32_t> order(records.size());
-  std::iota(order.begin(), order.end(), 0);
-  for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
-    std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1], before);
-  return in_order(records, order);
+  return in_order(records, stable_order_within(records.size(), offsets, before));
 }
 
 class sorting_segments : public each_way {

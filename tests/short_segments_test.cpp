@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <numeric>
 #include <random>
 #include <vector>
 
@@ -87,14 +86,12 @@ TEST(short_segments, extremes_and_sorts_of_any_mix_of_lengths) {
     using key = typename std::decay_t<decltype(keys)>::value_type;
     using item = record<key, 13, 2>;
     std::vector<std::size_t> expected;
-    std::vector<std::uint32_t> order(keys.size());
-    std::iota(order.begin(), order.end(), 0);
     for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
       auto const place = extreme_index(segment_of(keys, offsets, s));
       expected.push_back(place ? offsets[s] + *place : no_index);
-      std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1],
-                       [&](std::size_t i, std::size_t j) { return precedes(keys[i], keys[j]); });
     }
+    auto const order = stable_order_within(
+        keys.size(), offsets, [&](std::size_t i, std::size_t j) { return precedes(keys[i], keys[j]); });
     std::vector<item> records = records_with<item>(keys);
     auto const sorted = in_order(records, order);
     std::vector<std::size_t> found(expected.size());

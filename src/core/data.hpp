@@ -78,4 +78,7 @@ struct result_slot {
   }
 };
 
+/// Whether a call only works out how much scratch it would need.
+inline bool is_measuring(detail::settings const& settings) { return settings.measured_bytes != nullptr; }
+
 }  // namespace muster::core

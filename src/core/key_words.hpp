@@ -111,10 +111,12 @@ struct key_word {
   }
 };
 
-/// Whether record `a` comes before record `b` in the stable order.
-inline bool precedes(std::vector<key_word> const& words, std::size_t a, std::size_t b) {
-  for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    if (std::uint64_t const first = word->at(a), second = word->at(b); first != second) return first < second;
+/// Whether record `a` comes before record `b` in the stable order by the lowest `count` words.
+inline bool precedes(key_word const* words, std::size_t count, std::size_t a, std::size_t b) {
+  while (count-- > 0) {
+    std::uint64_t codes[2];
+    words[count].read({a, b}, codes);
+    if (codes[0] != codes[1]) return codes[0] < codes[1];
   }
   return a < b;
 }

@@ -66,7 +66,7 @@ class shortlist {
     std::size_t count;
 
     bool operator()(entry a, entry b) const {
-      return a.code != b.code ? a.code < b.code : wins_tie(lower_words, count, a.index, b.index);
+      return a.code != b.code ? a.code < b.code : core::precedes(lower_words, count, a.index, b.index);
     }
   };
 

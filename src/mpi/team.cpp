@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/data.hpp"
 #include "core/misuse.hpp"
 #include "core/random.hpp"
 
@@ -92,7 +93,7 @@ team::team(detail::rank_request const& request)
   for (detail::key const& key : request.keys)
     mix(key.type, key.length, key.offset, key.descending, key.low_bits_only, key.low_bits);
   attempt([&] {
-    if (local_.where.settings().measured_bytes != nullptr)
+    if (core::is_measuring(local_.where.settings()))
       core::refuse(local_, "scratch_bytes measures local calls alone");
   });
 }

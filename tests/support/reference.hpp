@@ -88,6 +88,17 @@ std::vector<std::uint32_t> stable_order(std::vector<T> const& keys, bool descend
   });
 }
 
+/// The same within each segment. Items outside all segments stay where they are.
+template <class Before>
+std::vector<std::uint32_t> stable_order_within(std::size_t count, std::vector<std::uint32_t> const& offsets,
+                                               Before before) {
+  std::vector<std::uint32_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
+    std::stable_sort(order.begin() + offsets[s], order.begin() + offsets[s + 1], before);
+  return order;
+}
+
 template <class Record, class Index>
 std::vector<Record> in_order(std::vector<Record> const& records, std::vector<Index> const& order) {
   std::vector<Record> arranged = records;

@@ -94,8 +94,8 @@ class run_merger::tournament {
   [[nodiscard]] bool precedes(cursor const& later, cursor const& earlier) const {
     std::uint64_t const code = later.codes[later.next % cursor::batch];
     std::uint64_t const other = earlier.codes[earlier.next % cursor::batch];
-    return code != other || words_.size() == 1 ? code < other
-                                               : core::precedes(words_, later.next, earlier.next);
+    if (code != other || words_.size() == 1) return code < other;
+    return core::precedes(words_.data(), words_.size(), later.next, earlier.next);
   }
 
   std::vector<core::key_word> const& words_;

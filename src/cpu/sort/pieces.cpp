@@ -30,8 +30,9 @@ std::vector<std::size_t> cut_pieces(std::vector<core::key_word> const& words, st
     std::size_t const pivot = low[widest] + (high[widest] - low[widest]) / 2;
     std::size_t before = 0;
     for (std::size_t p = 0; p < pieces; ++p) {
-      found[p] = core::partition_point(low[p], high[p],
-                                       [&](std::size_t i) { return core::precedes(words, i, pivot); });
+      found[p] = core::partition_point(low[p], high[p], [&](std::size_t i) {
+        return core::precedes(words.data(), words.size(), i, pivot);
+      });
       before += found[p] - p * piece;
     }
     if (before < rank) ++found[widest];

@@ -30,16 +30,6 @@ void write_tags(core::key_word const& word, tag<Word>* tags, std::size_t begin, 
       });
 }
 
-/// Of two records that tie in all but the lowest `count` words, whether the one at `a` sorts first.
-inline bool wins_tie(core::key_word const* words, std::size_t count, std::size_t a, std::size_t b) {
-  while (count-- > 0) {
-    std::uint64_t codes[2];
-    words[count].read({a, b}, codes);
-    if (codes[0] != codes[1]) return codes[0] < codes[1];
-  }
-  return a < b;
-}
-
 /// Finishes the sort of tags that are in order by the highest word, within each of the sound segments.
 void break_ties(std::vector<core::key_word> const& words, tag<std::uint64_t>* tags,
                 core::segment_table const& table);

@@ -42,8 +42,9 @@ class tie_breaker {
       if (rest.size() <= 1) rest = interrupted.back(), interrupted.pop_back();
       stretch const run = take_run(rest);
       if (run.size() < fewest_for_codes) {
-        std::sort(tags_ + run.begin, tags_ + run.end,
-                  [&](wide_tag a, wide_tag b) { return wins_tie(words_, run.words_left, a.index, b.index); });
+        std::sort(tags_ + run.begin, tags_ + run.end, [&](wide_tag a, wide_tag b) {
+          return core::precedes(words_, run.words_left, a.index, b.index);
+        });
       } else if (run.size() <= longest_for_one_thread_) {
         read_next_word(run, 0, run.size());
         if (!std::is_sorted(tags_ + run.begin, tags_ + run.end,

@@ -35,7 +35,7 @@ class job {
 
   [[nodiscard]] bool rehearsing() const { return rehearsing_; }
   /// Whether the rehearsal is all there will be, as for `muster::scratch_bytes`.
-  [[nodiscard]] bool measuring() const { return call_.where.settings().measured_bytes != nullptr; }
+  [[nodiscard]] bool measuring() const { return core::is_measuring(call_.where.settings()); }
   /// Whether the call returns only when its work is done, as far as the steps so far have shown.
   [[nodiscard]] bool waits() const { return waits_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_; }

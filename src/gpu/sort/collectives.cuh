@@ -62,8 +62,8 @@ __device__ __forceinline__ Code warp_highest(Code code) {
   return std::uint64_t{top} << 32U | across_warp<greater>(high == top ? static_cast<unsigned>(code) : 0);
 }
 
-/// Where each warp of a block leaves a word for the others. Reducing those in every warp takes a tenth of the
-/// instructions of CUB's block-wide collectives, which matters where a thread has few items.
+/// Where each warp of a block leaves a word for the others. Reducing those in every warp takes fewer
+/// instructions than CUB's block-wide collectives, which matters where a thread has few items.
 struct warp_totals {
   unsigned words[warp_size];
 

@@ -65,11 +65,10 @@ struct divisor_of_one {
   [[nodiscard]] __device__ static unsigned quotient(unsigned number) { return number; }
 };
 
-/// Calls `use(Word{}, words)`, where a record of `size` bytes moves between the two arrays as `words.value()`
-/// words.
+/// Calls `use(Word{}, words)`, where a record of `size` bytes is stored in `to` as `words.value()` words.
 template <class Use>
-__device__ __forceinline__ void with_words(void const* from, void const* to, unsigned size, Use use) {
-  with_width(move_width(from, to, size), [&](auto word) {
+__device__ __forceinline__ void with_words(void const* to, unsigned size, Use use) {
+  with_width(core::common_alignment(to, size), [&](auto word) {
     if (sizeof word >= 4 && size == sizeof word) return use(word, divisor_of_one{});
     use(word, small_divisor(size / sizeof word));
   });

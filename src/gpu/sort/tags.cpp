@@ -30,16 +30,16 @@ class tag_sort {
       if (task_.in_place()) records_.count = unsorted;
     }
     record_move copy = records_;
-    copy.to = task_.in_place() && !in_cycles() && task_.copy == nullptr
-                  ? work_.scratch<std::byte>(count_ * records_.size)
-                  : nullptr;
+    bool const needs_copy = task_.in_place() && !in_cycles();
+    copy.to =
+        needs_copy && task_.copy == nullptr ? work_.scratch<std::byte>(count_ * records_.size) : nullptr;
     Code* const codes = task_.computed.stride == sizeof(Code)
                             ? reinterpret_cast<Code*>(const_cast<std::byte*>(task_.computed.first))
                             : work_.scratch<Code>(count_);
     Index* const order =
         task_.is_argsort() ? reinterpret_cast<Index*>(records_.to) : work_.scratch<Index>(count_);
     encode_and_copy(work_, task_.words.front(), copy, codes, order);
-    if (task_.in_place() && !in_cycles()) records_.from = task_.copy != nullptr ? task_.copy : copy.to;
+    if (needs_copy) records_.from = task_.copy != nullptr ? task_.copy : copy.to;
 
     strategy_ == sort_strategy::radix_tags ? radix(codes, order) : split(codes, order, unsorted);
     if (in_cycles()) return permute_in_cycles(work_, records_, order, spare_);

@@ -42,7 +42,7 @@ __device__ __forceinline__ void start_loading(std::byte* tile, std::byte const* 
 template <unsigned Threads, class Order>
 __device__ __forceinline__ void store_in_order(std::byte* to, std::byte const* tile, unsigned size,
                                                unsigned count, Order const& order) {
-  with_words(nullptr, to, size, [&](auto word, auto words) {
+  with_words(to, size, [&](auto word, auto words) {
     using word_type = decltype(word);
 #pragma unroll 4
     for (unsigned i = threadIdx.x; i < count * words.value(); i += Threads) {

@@ -156,9 +156,10 @@ std::size_t split_scratch_bytes(device_limits const& device, items const& data, 
   carver scratch(nullptr);
   if (segments == nullptr) {
     split_limits const limits(device.multiprocessors);
-    std::size_t bytes = 0;
-    for (std::size_t const limit : {limits.small, limits.middling, limits.large, count})
-      bytes = std::max(bytes, level_bytes(device, data, {std::min(count, limit)}, false, scratch));
+    std::size_t bytes = level_bytes(device, data, {count}, false, scratch);
+    for (std::size_t const limit : {limits.small, limits.middling, limits.large}) {
+      if (limit < count) bytes = std::max(bytes, level_bytes(device, data, {limit}, false, scratch));
+    }
     return bytes;
   }
   segment_plan const plan(device, data, segments->table);
