@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "../samples/kitti_file.hpp"
 #include "contest.hpp"
+#include "kitti_file.hpp"
 #include "sort_bed.hpp"
 #include "sort_recipe.cuh"
 

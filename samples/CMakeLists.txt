@@ -53,8 +53,13 @@ if(MUSTER_TESTS)
   add_test(NAME samples.leaderboard COMMAND leaderboard)
   set_tests_properties(samples.leaderboard PROPERTIES
     PASS_REGULAR_EXPRESSION "^player 350027: 999 points in 60 s.*player 317027: .*team 2: 166500000 points")
-  add_test(NAME samples.lidar_scan
-    COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:lidar_scan> -P ${PROJECT_SOURCE_DIR}/tests/lidar_scan_test.cmake)
+
+  include(GoogleTest)
+  add_executable(lidar_scan_test ${PROJECT_SOURCE_DIR}/tests/lidar_scan_test.cpp)
+  target_link_libraries(lidar_scan_test PRIVATE muster_test_support)
+  target_compile_definitions(lidar_scan_test PRIVATE LIDAR_SCAN="$<TARGET_FILE:lidar_scan>")
+  add_dependencies(lidar_scan_test lidar_scan)
+  muster_discover_tests(lidar_scan_test TEST_PREFIX samples.)
 
   set(test_compare -DPROGRAM=$<TARGET_FILE:compare> -P ${PROJECT_SOURCE_DIR}/tests/handwritten/compare_test.cmake)
   add_test(NAME samples.compare COMMAND ${CMAKE_COMMAND} ${test_compare})
