@@ -51,6 +51,7 @@ target_link_libraries(muster_tests PRIVATE muster_test_support OpenMP::OpenMP_CX
 if(MUSTER_CUDA)
   target_compile_definitions(muster_test_support PUBLIC MUSTER_WITH_CUDA)
   target_link_libraries(muster_test_support PUBLIC CUDA::cudart_static)
+  target_sources(muster_test_support PRIVATE support/slow_kernels.cu)
   target_sources(muster_tests PRIVATE key_function_test.cu large_test.cu process_test.cpp streams_test.cu)
 
   add_library(muster_plugin OBJECT plugin.cu)

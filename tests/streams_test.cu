@@ -1,7 +1,6 @@
 // Streams, graphs and threads.
 #include <cuda_runtime.h>
 
-#include <cuda/ptx>
 #include <cuda/std/functional>
 #include <thread>
 #include <vector>
@@ -11,63 +10,12 @@
 #include "support/cuda_check.hpp"
 #include "support/each_way.hpp"
 #include "support/inputs.hpp"
+#include "support/slow_kernels.hpp"
 
 namespace muster::test {
 namespace {
 
 using gpu_streams = gpu_test;
-
-/// Spins until `*released` is set, or for `nanoseconds`. Then writes `value` to each element.
-__global__ void fill_late(int const volatile* released, unsigned long long nanoseconds, int* values,
-                          int count, int value) {
-  unsigned long long const start = cuda::ptx::get_sreg_globaltimer();
-  while ((released == nullptr || *released == 0) && cuda::ptx::get_sreg_globaltimer() - start < nanoseconds) {
-  }
-  for (int i = 0; i < count; ++i) values[i] = value;
-}
-
-void fill_soon(cudaStream_t queue, int* values, int count, int value) {
-  fill_late<<<1, 1, 0, queue>>>(nullptr, 20'000'000, values, count, value);
-  check(cudaGetLastError());
-}
-
-class pinned_ints {
- public:
-  explicit pinned_ints(std::size_t count) : count_(count) {
-    check(cudaMallocHost(&data_, count * sizeof(int)));
-    std::fill_n(data_, count, 0);
-  }
-  pinned_ints(pinned_ints const&) = delete;
-  pinned_ints& operator=(pinned_ints const&) = delete;
-  ~pinned_ints() { EXPECT_EQ(cudaFreeHost(data_), cudaSuccess); }
-
-  [[nodiscard]] int* data() const { return data_; }
-  [[nodiscard]] std::size_t size() const { return count_; }
-
- private:
-  int* data_ = nullptr;
-  std::size_t count_;
-};
-
-/// Keeps a stream busy until it is destroyed.
-class blockage {
- public:
-  explicit blockage(stream const& queue) : queue_(queue) {
-    fill_late<<<1, 1, 0, queue.get()>>>(released_.data(), 5'000'000'000, nullptr, 0, 0);
-  }
-  blockage(blockage const&) = delete;
-  blockage& operator=(blockage const&) = delete;
-  ~blockage() {
-    *static_cast<int volatile*>(released_.data()) = 1;
-    EXPECT_EQ(cudaStreamSynchronize(queue_.get()), cudaSuccess);
-  }
-
-  [[nodiscard]] bool holds() const { return cudaStreamQuery(queue_.get()) == cudaErrorNotReady; }
-
- private:
-  stream const& queue_;
-  pinned_ints released_{1};
-};
 
 TEST_F(gpu_streams, a_call_with_no_policy_sees_earlier_kernels) {
   device_array<int> on_device(4);
@@ -108,7 +56,7 @@ TEST_F(gpu_streams, calls_wait_neither_for_their_own_stream_nor_for_another) {
   sort_into(input, first, descending());
   sum_into(input, total);
   {
-    blockage const block(busy);
+    blockage const block(busy.get());
     sort_into(on(busy), input, first);
     sum_into(on(busy), input, total);
     sort_into(on(free), input, second);
