@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
-#include <stdexcept>
 
 #include <muster/errors.hpp>
 
 #include "core/host_buffer.hpp"
+#include "core/misuse.hpp"
 #include "gpu/backend.hpp"
 
 namespace muster::detail {
@@ -16,9 +16,10 @@ namespace muster::detail {
 // Delegating makes the object whole first, so the destructor frees the memory if the copy throws.
 device_storage::device_storage(range const& source, std::size_t alignment, bool copy) : device_storage() {
   if (source.count == 0) return;
-  if (copy && source.data == nullptr) {
-    throw std::invalid_argument("muster::device_array: the source is a null pointer with a count above zero");
-  }
+  call const construction{"muster::device_array", automatic};
+  core::require_contiguous(construction, source, "the source");
+  if (copy && source.data == nullptr)
+    core::refuse(construction, "the source is a null pointer with a count above zero");
   if (__builtin_mul_overflow(source.count, source.element_size, &bytes_)) {
     throw out_of_memory(std::numeric_limits<std::size_t>::max(), "any memory");
   }

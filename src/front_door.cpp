@@ -23,6 +23,7 @@ void front_door::report_overflow() const {
 
 core::array front_door::admit(detail::range const& range, char const* role) {
   if (range.is_counted) refuse(std::string(role) + " cannot take its count from memory");
+  core::require_contiguous(call(), range, role);
   if (settings_.stream == nullptr) settings_.stream = range.stream;
   core::array admitted{static_cast<std::byte*>(range.data), range.count, range.element_size};
   if (range.count == 0) return admitted;
@@ -49,7 +50,9 @@ core::array front_door::admit(detail::range const& range, char const* role) {
 }
 
 core::array front_door::admit_input(detail::range const& range) {
-  core::array input = admit({range.data, range.count, range.element_size, range.stream}, "the input");
+  detail::range whole = range;
+  whole.is_counted = false;
+  core::array input = admit(whole, "the input");
   if (!range.is_counted || range.count == 0) return input;
   core::array const count =
       admit({const_cast<void*>(range.live.address), 1, range.live.is_wide ? 8U : 4U}, "the count");

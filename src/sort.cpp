@@ -22,7 +22,7 @@ void sort(call const& call, range const& input, range const& output, span<key co
   front_door door(call);
   core::array const records = door.admit_input(input);
   core::array sorted = records;
-  if (output.data != input.data || output.count != input.count) {
+  if (output.data != input.data || output.count != input.count || !output.is_contiguous) {
     sorted = door.first(door.admit(output, "the output"), records.count, "the output");
     if (sorted.data != records.data) door.require_apart(records, sorted, "the input and the output");
   }

@@ -88,6 +88,7 @@ add_misuse_test(NARROW_ORDER "32-bit or 64-bit integers")
 
 add_subdirectory(outside)
 add_subdirectory(properties)
+add_subdirectory(views)
 if(MUSTER_CUDA)
   add_subdirectory(handwritten)
 endif()

@@ -21,6 +21,7 @@ struct range {
   std::size_t element_size = 0;
   stream_handle stream = nullptr;  // the range's own, if it has one
   bool is_counted = false;         // if so, `count` is the capacity of `live`
+  bool is_contiguous = true;       // if not, the call is refused
   live_count live{};
 };
 

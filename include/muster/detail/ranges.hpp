@@ -8,40 +8,20 @@
 #include <utility>
 
 #include <muster/detail/description.hpp>
+#include <muster/detail/views.hpp>
 #include <muster/record.hpp>
 #include <muster/result.hpp>
 #include <muster/span.hpp>
 
 namespace muster::detail {
 
-template <class T>
-constexpr T* raw_pointer(T* pointer) {
-  return pointer;
-}
-/// Unwraps a `thrust::device_ptr`.
-template <class Pointer>
-auto raw_pointer(Pointer const& pointer) -> decltype(pointer.get()) {
-  return pointer.get();
-}
-
-template <class T, std::size_t Count>
-constexpr T* first_of(T (&elements)[Count]) {
-  return elements;
-}
-template <class Range>
-auto first_of(Range& elements) -> decltype(detail::raw_pointer(elements.data())) {
-  return detail::raw_pointer(elements.data());
-}
-
 template <class Range>
 using pointee_t = std::remove_pointer_t<decltype(detail::first_of(std::declval<Range&>()))>;
 template <class Range>
 using element_t = std::remove_cv_t<pointee_t<Range>>;
 
-template <class Range, class = void>
-inline constexpr bool has_stream = false;
 template <class Range>
-inline constexpr bool has_stream<Range, std::void_t<decltype(std::declval<Range&>().stream())>> = true;
+using own_stream = decltype(std::declval<Range&>().stream());
 
 template <class Range>
 inline constexpr bool is_counted = false;
@@ -88,8 +68,9 @@ range describe_input(Range& elements) {
     described.count = described.live.capacity;
   } else {
     described.count = static_cast<std::size_t>(elements.size());
+    described.is_contiguous = detail::is_contiguous(elements, described.count);
   }
-  if constexpr (has_stream<Range>) described.stream = detail::handle_of(elements.stream());
+  if constexpr (is_detected<own_stream, Range>) described.stream = detail::handle_of(elements.stream());
   return described;
 }
 
