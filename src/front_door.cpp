@@ -120,13 +120,13 @@ core::bound_key front_door::admit(detail::key const& key, core::array const& rec
   if (records.on_device && key.function.on_device == nullptr) {
     refuse(
         "the records are in device memory, but the key function can run only on the host; in a file that "
-        "nvcc compiles, pass a __host__ __device__ lambda or muster::device_key(functor)");
+        "nvcc compiles, pass a __host__ __device__ lambda or muster::host_device_key(functor)");
   }
   if (key.function.on_host == nullptr) {
     if (settings_.target == processor::cpu_only || !gpu_backend::available()) {
       refuse(
           "the key function can run only on a GPU, and this call runs on the CPU; pass a __host__ __device__ "
-          "lambda, or the functor without muster::device_key");
+          "lambda, or muster::host_device_key(functor)");
     }
     any_device_function_ = true;
   } else if (!records.on_device) {

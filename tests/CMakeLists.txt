@@ -74,10 +74,13 @@ foreach(limit SHARED_BYTES=65536 BUCKET_CAPACITY=512 SAFETY=0)
     ENVIRONMENT MUSTER_TEST_${limit} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endforeach()
 
+# A compiler and its flags may follow.
 function(add_misuse_test case sentence)
+  if(ARGC EQUAL 2)
+    set(ARGN ${CMAKE_CXX_COMPILER} -fsyntax-only)
+  endif()
   add_test(NAME misuse.${case}
-    COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include -D${case}
-            ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+    COMMAND ${ARGN} -std=c++17 -I${PROJECT_SOURCE_DIR}/include -D${case} ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
   set_tests_properties(misuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "${sentence}")
 endfunction()
 add_misuse_test(RECORD_OWNS_MEMORY "muster copies records as bytes")
@@ -85,6 +88,12 @@ add_misuse_test(STRUCT_AS_KEY "for a struct, name a member")
 add_misuse_test(EXTREME_OF_ARRAY "would pass for a bounding box")
 add_misuse_test(CONST_RANGE "so it cannot be const")
 add_misuse_test(NARROW_ORDER "32-bit or 64-bit integers")
+set(what_to_write "In a file that nvcc compiles, write \\[\\] __host__ __device__")
+add_misuse_test(PLAIN_LAMBDA_ON_DEVICE_ARRAY "${what_to_write}")
+add_misuse_test(DECLARED_FUNCTOR_WITHOUT_NVCC "${what_to_write}")
+if(MUSTER_CUDA)
+  add_misuse_test(PLAIN_LAMBDA_ON_DEVICE_VECTOR "${what_to_write}" ${CMAKE_CUDA_COMPILER} -x cu --extended-lambda -c)
+endif()
 
 add_subdirectory(outside)
 add_subdirectory(properties)

@@ -1,6 +1,7 @@
 // Key functions in a file that nvcc compiles.
 #include <cuda_fp16.h>
 #include <thrust/device_vector.h>
+#include <thrust/host_vector.h>
 
 #include <array>
 #include <cstdint>
@@ -26,6 +27,10 @@ struct device_only_y {
       __device__ std::int64_t operator()(particle const& p) const {
     return p.y;
   }
+};
+
+struct product {
+  __host__ __device__ double operator()(particle const& p) const { return (p.x % 1000) * (p.y % 1000); }
 };
 
 namespace {
@@ -147,6 +152,20 @@ TEST_P(key_functions, extended_lambdas_run_where_the_data_is) {
   for (std::size_t const count : {1, 1025, 20'001, 450'003, 1'000'001}) check_lambdas(count, 3);
 }
 
+TEST_P(key_functions, a_host_device_functor_runs_where_the_data_is) {
+  auto const particles = random_records<particle>(30'000);
+  check(particles, host_device_key(product{}), values_of(particles, product{}));
+}
+
+TEST(declared_keys, take_a_device_array_with_a_gpu_and_without) {
+  device_array values(std::vector{1, 3, 2});
+  sort_by(values, host_device_key(cuda::std::negate<int>{}));
+  EXPECT_EQ(values.to_vector(), (std::vector{3, 2, 1}));
+}
+
+static_assert(detail::is_device_range<thrust::device_vector<int> const>);
+static_assert(!detail::is_device_range<thrust::host_vector<int>>);
+
 TEST_P(key_functions, sort_wide_records_in_place) {
   check_wide_records<41>(50'003, pattern::any_bits, 0);
   check_wide_records<41>(50'003, pattern::any_bits, 1);
@@ -179,7 +198,8 @@ TEST_F(gpu_thrust, device_vectors_are_ranges) {
 
 TEST_F(gpu_thrust, a_plain_functor_is_refused_on_device_data) {
   device_array<int> values(3);
-  EXPECT_TRUE(refuses([&] { sort_by(values, cuda::std::negate<int>{}); }, "device_key"));
+  span const untyped(values.data(), values.size());
+  EXPECT_TRUE(refuses([&] { sort_by(untyped, cuda::std::negate<int>{}); }, "host_device_key"));
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ inline namespace MUSTER_DIALECT {
 template <measure What, class Input, class GroupKeys, class Output, class Key, class Value>
 std::size_t reduce_by_key(call const& call, Input const& input, GroupKeys& group_keys, Output& output,
                           Key const& key, Value const& value, result_slot const* destination) {
-  using traits = key_traits<element_t<Input const>, Key>;
+  using traits = range_key<Input const, Key>;
   static_assert(require_holder<element_t<GroupKeys>, typename traits::value>());
   return reduce_groups(call, describe_input(input), traits::describe(key), describe_output(group_keys),
                        describe_measure<What, Input>(output, value), destination);

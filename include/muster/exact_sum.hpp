@@ -42,7 +42,7 @@ inline namespace MUSTER_DIALECT {
 
 template <class Range, class Key>
 struct summand {
-  using traits = key_traits<element_t<Range const>, Key>;
+  using traits = range_key<Range const, Key>;
   using type = typename traits::value;
   static_assert(!traits::changes_order,
                 "muster: descending and low_bits name an order, which a sum has not.");

@@ -41,7 +41,7 @@ inline namespace MUSTER_DIALECT {
 template <extreme Which, report What, class Range, class Key>
 struct extreme_call {
   using record = element_t<Range const>;
-  using traits = key_traits<record, Key>;
+  using traits = range_key<Range const, Key>;
   using one = returnable_t<std::conditional_t<What == report::key, typename traits::value, record>>;
   using value = std::conditional_t<Which == extreme::both, min_max<one>, one>;
 

@@ -42,7 +42,7 @@ struct sort_request {
         output(sorted),
         count(records.size()),
         record_size(sizeof(Record)),
-        key(detail::describe_keys<Record>(member)[0]) {
+        key(detail::describe_keys<span<Record const>>(member)[0]) {
     static_assert(detail::require_record<Record>());
     static_assert(std::is_arithmetic_v<Key> && sizeof(Key) == 4,
                   "muster::handwritten sorts by a float or a 32-bit integer.");

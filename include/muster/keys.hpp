@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <stdexcept>
 #include <type_traits>
@@ -29,8 +30,11 @@ struct low_bits_key {
   int bits;
 };
 
-template <class Function>
-struct device_function {
+/// Where a key function says that it can run.
+enum class declared_for : std::uint8_t { nothing, device, host_and_device };
+
+template <class Function, declared_for Where>
+struct declared_function {
   Function function;
 };
 
@@ -135,9 +139,16 @@ detail::low_bits_key<Key> low_bits(Key key, int bits) {
 /// The same for elements that are their own key.
 inline detail::low_bits_key<detail::whole_element> low_bits(int bits) { return {{}, bits}; }
 
-/// Declares that a function object runs on the GPU. Extended lambdas need no such wrapper.
+/// Declares that a function object runs on the GPU alone. Extended lambdas need no such wrapper.
 template <class Function>
-detail::device_function<Function> device_key(Function function) {
+detail::declared_function<Function, detail::declared_for::device> device_key(Function function) {
+  return {function};
+}
+
+/// Declares that a function object is `__host__ __device__`, so that it runs wherever the data is.
+template <class Function>
+detail::declared_function<Function, detail::declared_for::host_and_device> host_device_key(
+    Function function) {
   return {function};
 }
 

@@ -37,7 +37,7 @@ rank_request describe_rank(MPI_Comm communicator, call const& local, Range& inpu
   rank_request request{communicator, local};
   try {
     request.input = describe_input(input);
-    auto const described = describe_keys<element_t<Range>>(keys...);
+    auto const described = describe_keys<Range>(keys...);
     request.keys.assign(described.begin(), described.end());
   } catch (...) {
     request.failure = std::current_exception();

@@ -47,7 +47,7 @@ MUSTER_SEGMENTED(segmented_argmin, argmin)
 template <class Range, class... Keys>
 void segmented_sort_by(policy const& where, Range&& records, detail::segmentation const& parts,
                        Keys... keys) {
-  auto const described = detail::describe_keys<detail::element_t<Range>>(keys...);
+  auto const described = detail::describe_keys<Range>(keys...);
   detail::sort_segments({"muster::segmented_sort_by", where}, detail::describe_output(records), parts,
                         {described.data(), described.size()});
 }

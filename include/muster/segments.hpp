@@ -56,7 +56,7 @@ template <class Offsets>
 template <class Input, class Offsets, class Key = detail::whole_element>
 void segment_offsets(policy const& where, Input const& sorted, Offsets&& offsets, Key key = {}) {
   using offset = detail::element_t<Offsets>;
-  using traits = detail::key_traits<detail::element_t<Input const>, Key>;
+  using traits = detail::range_key<Input const, Key>;
   static_assert(detail::require_index<offset>());
   static_assert(std::is_integral_v<typename traits::value> || std::is_enum_v<typename traits::value>,
                 "muster::segment_offsets needs an integer or enum key.");

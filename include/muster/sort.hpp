@@ -24,7 +24,7 @@ template <class Input, class Output, class... Keys>
 void sort_ranges(call const& call, Input& input, Output& output, Keys const&... keys) {
   static_assert(std::is_same_v<element_t<Input>, element_t<Output>>,
                 "muster::sort_into needs an output of the input's element type.");
-  auto const described = describe_keys<element_t<Input>>(keys...);
+  auto const described = describe_keys<Input>(keys...);
   detail::sort(call, describe_input(input), describe_output(output), {described.data(), described.size()});
 }
 
@@ -60,7 +60,7 @@ template <class Input, class Order, class... Keys>
 void argsort(policy const& where, Input const& input, Order&& order, Keys... keys) {
   using index = detail::element_t<Order>;
   static_assert(detail::require_index<index>());
-  auto const described = detail::describe_keys<detail::element_t<Input const>>(keys...);
+  auto const described = detail::describe_keys<Input const>(keys...);
   detail::argsort({"muster::argsort", where}, detail::describe_input(input), detail::describe_output(order),
                   std::numeric_limits<index>::max(), {described.data(), described.size()});
 }

@@ -36,7 +36,7 @@ std::size_t select_from(call const& call, Input const& input, rows const* matrix
     static_assert(std::is_same_v<element_t<Input const>, element_t<Output>>,
                   "muster::top_k and bottom_k need an output of the input's element type.");
   }
-  auto described = describe_keys<element_t<Input const>>(keys...);
+  auto described = describe_keys<Input const>(keys...);
   for (key& each : described) each.descending = each.descending != (End == end_of_order::top);
   return detail::select(call, describe_input(input), matrix, describe_output(output), largest_index,
                         {described.data(), described.size()});

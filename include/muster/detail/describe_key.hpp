@@ -7,6 +7,7 @@
 
 #include <muster/detail/description.hpp>
 #include <muster/detail/key_function.hpp>
+#include <muster/detail/ranges.hpp>
 #include <muster/keys.hpp>
 
 namespace muster::detail {
@@ -73,26 +74,29 @@ key key_at(std::size_t offset) {
 
 inline namespace MUSTER_DIALECT {
 
-template <class Record, class Function, bool DeclaredForDevice>
+template <class Record, class Function, declared_for Declared>
 struct function_traits {
   using value = typename returned_by<Record, Function>::type;
+  using space = execution_space<Function, Declared>;
   static constexpr bool changes_order = false;
+  static constexpr bool runs_on_device = space::device;
 
   static key describe(Function const& function) {
     key described = key_at<value>(0);
-    described.function = describe_function<Record, value, DeclaredForDevice>(function);
+    described.function = describe_function<Record, value, space>(function);
     return described;
   }
 };
 
 /// `value` is the key's type, and `describe` may keep a pointer to its argument.
 template <class Record, class Key, class = void>
-struct key_traits : function_traits<Record, Key, false> {};
+struct key_traits : function_traits<Record, Key, declared_for::nothing> {};
 
-template <class Record, class Function>
-struct key_traits<Record, device_function<Function>> : function_traits<Record, Function, true> {
-  static key describe(device_function<Function> const& wrapper) {
-    return function_traits<Record, Function, true>::describe(wrapper.function);
+template <class Record, class Function, declared_for Declared>
+struct key_traits<Record, declared_function<Function, Declared>>
+    : function_traits<Record, Function, Declared> {
+  static key describe(declared_function<Function, Declared> const& wrapper) {
+    return function_traits<Record, Function, Declared>::describe(wrapper.function);
   }
 };
 
@@ -100,6 +104,7 @@ template <class Value>
 struct stored_traits {
   using value = std::remove_cv_t<Value>;
   static constexpr bool changes_order = false;
+  static constexpr bool runs_on_device = true;
 };
 
 template <class Record>
@@ -121,8 +126,7 @@ struct key_traits<Record, Value Owner::*, std::enable_if_t<!std::is_function_v<V
 };
 
 template <class Record, class Key>
-struct key_traits<Record, descending_key<Key>> {
-  using value = typename key_traits<Record, Key>::value;
+struct key_traits<Record, descending_key<Key>> : key_traits<Record, Key> {
   static constexpr bool changes_order = true;
 
   static key describe(descending_key<Key> const& wrapper) {
@@ -133,7 +137,7 @@ struct key_traits<Record, descending_key<Key>> {
 };
 
 template <class Record, class Key>
-struct key_traits<Record, low_bits_key<Key>> {
+struct key_traits<Record, low_bits_key<Key>> : key_traits<Record, Key> {
   using value = typename key_traits<Record, Key>::value;
   static constexpr bool changes_order = true;
   static_assert(std::is_integral_v<value> || std::is_enum_v<value>,
@@ -147,13 +151,25 @@ struct key_traits<Record, low_bits_key<Key>> {
   }
 };
 
+/// A key of the elements of `Range`.
+template <class Range, class Key>
+struct range_key : key_traits<element_t<Range>, Key> {
+#ifndef __clang_analyzer__  // which reads an extended lambda as a plain one
+  static_assert(
+      !is_device_range<Range> || key_traits<element_t<Range>, Key>::runs_on_device,
+      "muster: these records are in device memory, but the key function can run only on the host. In "
+      "a file that nvcc compiles, write [] __host__ __device__ (...) {...}, or "
+      "muster::host_device_key(functor).");
+#endif
+};
+
 /// With no keys, the element is the key.
-template <class Record, class... Keys>
+template <class Range, class... Keys>
 auto describe_keys(Keys const&... keys) {
   if constexpr (sizeof...(Keys) == 0) {
-    return std::array<key, 1>{key_at<Record>(0)};
+    return std::array<key, 1>{key_at<element_t<Range>>(0)};
   } else {
-    return std::array<key, sizeof...(Keys)>{key_traits<Record, Keys>::describe(keys)...};
+    return std::array<key, sizeof...(Keys)>{range_key<Range, Keys>::describe(keys)...};
   }
 }
 

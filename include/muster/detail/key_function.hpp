@@ -154,20 +154,27 @@ int evaluate_on_device(void const* state, void const* records, live_count count,
 
 #endif
 
-/// nvcc cannot tell whether a declared device function also runs on the host, so it is never called there.
-template <class Record, class Value, bool DeclaredForDevice, class Function>
+/// Where a key function can run. nvcc can tell that of a lambda, but a function object has to declare it.
+template <class Function, declared_for Declared>
+struct execution_space {
+#ifdef __CUDACC__
+  static constexpr bool device =
+      Declared != declared_for::nothing || is_device_lambda<Function> || is_host_device_lambda<Function>;
+  static constexpr bool host =
+      is_host_device_lambda<Function> || (Declared != declared_for::device && !is_device_lambda<Function>);
+#else
+  static constexpr bool device = false;
+  static constexpr bool host = true;
+#endif
+};
+
+template <class Record, class Value, class Space, class Function>
 key_function describe_function(Function const& function) {
   key_function described{&function};
 #ifdef __CUDACC__
-  constexpr bool device_only =
-      !is_host_device_lambda<Function> && (DeclaredForDevice || is_device_lambda<Function>);
-  if constexpr (device_only || is_host_device_lambda<Function>) {
-    described.on_device = evaluate_on_device<Record, Value, Function>;
-  }
-#else
-  constexpr bool device_only = false;
+  if constexpr (Space::device) described.on_device = evaluate_on_device<Record, Value, Function>;
 #endif
-  if constexpr (!device_only) described.on_host = evaluate_on_host<Record, Value, Function>;
+  if constexpr (Space::host) described.on_host = evaluate_on_host<Record, Value, Function>;
   return described;
 }
 

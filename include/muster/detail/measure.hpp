@@ -25,7 +25,7 @@ inline namespace MUSTER_DIALECT {
 
 template <measure What, class Input, class Output, class Key>
 measurement describe_measure(Output& output, Key const& key) {
-  using traits = key_traits<element_t<Input const>, Key>;
+  using traits = range_key<Input const, Key>;
   using written = element_t<Output>;
   measurement described{What, traits::describe(key), describe_output(output)};
   if constexpr (What == measure::sum) {

@@ -13,6 +13,13 @@
 #include <muster/result.hpp>
 #include <muster/span.hpp>
 
+namespace muster {
+
+template <class T>
+class device_array;
+
+}  // namespace muster
+
 namespace muster::detail {
 
 template <class Range>
@@ -22,6 +29,32 @@ using element_t = std::remove_cv_t<pointee_t<Range>>;
 
 template <class Range>
 using own_stream = decltype(std::declval<Range&>().stream());
+
+template <class T>
+void take_device_array(device_array<T> const& array);
+template <class Range>
+using as_device_array = decltype(detail::take_device_array(std::declval<Range&>()));
+template <class Range>
+using data_t = decltype(std::declval<Range&>().data());
+/// Thrust's cast is found through its argument, and returns the type that it was given only for a
+/// `device_ptr`.
+template <class Range>
+using with_device_ptr = std::enable_if_t<
+    std::is_same_v<decltype(device_pointer_cast(std::declval<data_t<Range>>())), data_t<Range>>>;
+
+// Thrust's device may be a CPU. Its number for CUDA is 1, and reads as 0 until a header of its own defines
+// it.
+#if !defined(THRUST_DEVICE_SYSTEM) || THRUST_DEVICE_SYSTEM == 1 || \
+    (THRUST_DEVICE_SYSTEM == 0 && defined(__CUDACC__))
+constexpr bool thrust_runs_on_gpu = true;
+#else
+constexpr bool thrust_runs_on_gpu = false;
+#endif
+
+/// Whether the type alone shows that a range is in device memory on a machine that has a GPU.
+template <class Range>
+constexpr bool is_device_range =
+    is_detected<as_device_array, Range> || (thrust_runs_on_gpu && is_detected<with_device_ptr, Range>);
 
 template <class Range>
 inline constexpr bool is_counted = false;
