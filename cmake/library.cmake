@@ -10,7 +10,8 @@ function(muster_set_library_options target name)
   set(exports ${PROJECT_SOURCE_DIR}/src/exports.map)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+  # Threads of OpenMP and of CUDA outlive a call, so dlclose must leave the code where it is.
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION}

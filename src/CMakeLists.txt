@@ -16,6 +16,7 @@ add_library(muster ${muster_linkage}
   top_k.cpp
   core/host_buffer.cpp
   core/key_words.cpp
+  core/process.cpp
   cpu/groups.cpp
   cpu/keys.cpp
   cpu/offsets.cpp

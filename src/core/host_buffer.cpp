@@ -12,6 +12,7 @@
 #include <muster/errors.hpp>
 
 #include "core/portable.hpp"
+#include "core/process.hpp"
 
 namespace muster::core {
 namespace {
@@ -19,8 +20,7 @@ namespace {
 constexpr std::size_t large_page = std::size_t{2} << 20U;
 constexpr std::size_t smallest_kept = large_page;
 
-std::mutex guard;
-std::array<host_block, 3> kept{};  // smallest first
+std::array<host_block, 3> kept{};  // smallest first, and under the process's mutex
 
 }  // namespace
 
@@ -36,7 +36,7 @@ void* allocate_host(std::size_t bytes, std::size_t alignment) {
 host_block take_host_block(std::size_t bytes) {
   if (bytes < smallest_kept) return {allocate_host(bytes, alignof(std::max_align_t)), bytes};
   {
-    std::scoped_lock const lock(guard);
+    std::scoped_lock const lock(process_mutex());
     auto* const fitting =
         std::find_if(kept.begin(), kept.end(), [&](host_block const& block) { return block.bytes >= bytes; });
     if (fitting != kept.end()) {
@@ -53,7 +53,7 @@ host_block take_host_block(std::size_t bytes) {
 void return_host_block(host_block block) noexcept {
   if (block.bytes >= smallest_kept) {
     static_cast<void>(madvise(block.memory, block.bytes, MADV_FREE));
-    std::scoped_lock const lock(guard);
+    std::scoped_lock const lock(process_mutex());
     if (block.bytes > kept.front().bytes) std::swap(block, kept.front());
     std::sort(kept.begin(), kept.end(),
               [](host_block const& a, host_block const& b) { return a.bytes < b.bytes; });
@@ -62,8 +62,10 @@ void return_host_block(host_block block) noexcept {
 }
 
 void trim_host_blocks() noexcept {
-  std::scoped_lock const lock(guard);
-  for (host_block& block : kept) std::free(std::exchange(block, {}).memory);
+  std::unique_lock lock(process_mutex());
+  auto const blocks = std::exchange(kept, {});
+  lock.unlock();
+  for (host_block const& block : blocks) std::free(block.memory);
 }
 
 }  // namespace muster::core

@@ -10,11 +10,14 @@
 #include <cstring>
 #include <exception>
 
+#include "core/process.hpp"
+
 namespace muster::core {
 
 /// Inside a caller's parallel region, a call keeps to its own thread.
 inline std::size_t usable_threads() {
-  return omp_in_parallel() != 0 ? 1 : static_cast<std::size_t>(omp_get_max_threads());
+  if (omp_in_parallel() != 0 || has_lost_its_threads()) return 1;
+  return static_cast<std::size_t>(omp_get_max_threads());
 }
 
 /// How many threads `count` elements are worth.
@@ -26,7 +29,10 @@ inline std::size_t threads_for(std::size_t count, std::size_t smallest_share = s
 /// from a key function, reaches the caller.
 template <class Work>
 void run_team(std::size_t threads, Work const& work) {
+  if (std::size_t const team = usable_threads(); team == 1 || !has_room_for_threads(team))
+    return work(std::size_t{0});
   std::exception_ptr failure;
+  std::atomic<bool> has_failed{false};
   std::fenv_t callers;  // so that a key function rounds alike on every thread
   std::fegetenv(&callers);
 // The team is always whole, as GNU OpenMP ends the threads that a smaller one leaves out.
@@ -39,8 +45,7 @@ void run_team(std::size_t threads, Work const& work) {
     try {
       if (thread < threads) work(thread);
     } catch (...) {
-#pragma omp critical(muster_failure)
-      failure = std::current_exception();
+      if (!has_failed.exchange(true)) failure = std::current_exception();
     }
     std::fesetenv(&own);
   }

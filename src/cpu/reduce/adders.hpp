@@ -5,6 +5,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <new>
 #include <optional>
 
 #include "core/fixed_point.hpp"
@@ -125,9 +127,12 @@ void add_keys(core::bound_key const& key, std::size_t begin, std::size_t end, to
       });
     }
     if (begin >= end) return;
-    exponent_bins<Format> bins;
-    add_unrounded_or<Format>(key, begin, end, total, [&](values part) { bins.add(part); });
-    bins.add_to(total);
+    // They are too large for a small stack. Earlier segments' sums are written already, so this may not
+    // throw.
+    std::unique_ptr<exponent_bins<Format>> const bins(new (std::nothrow) exponent_bins<Format>);
+    add_unrounded_or<Format>(key, begin, end, total,
+                             [&](values part) { bins ? bins->add(part) : add_batch<Format>(part, total); });
+    if (bins) bins->add_to(total);
   } else {
     for_each_batch<typename Format::bits>(
         key, begin, end, [&](values part, std::size_t /*first*/) { add_batch<Format>(part, total); });

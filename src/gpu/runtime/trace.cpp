@@ -1,12 +1,22 @@
 #include <nvtx3/nvToolsExt.h>
 
+#include <atomic>
+
+#include "core/process.hpp"
 #include "gpu/backend.hpp"
 
 namespace muster::gpu_backend {
 namespace {
 
 nvtxDomainHandle_t domain() {
-  static nvtxDomainHandle_t const handle = nvtxDomainCreateA("muster");
+  // The guard of a static's initialiser would stay locked in a child that is forked meanwhile.
+  static std::atomic<bool> is_made{false};
+  static nvtxDomainHandle_t handle = nullptr;
+  if (!is_made) {
+    std::scoped_lock const lock(core::process_mutex());
+    if (!is_made) handle = nvtxDomainCreateA("muster");
+    is_made = true;
+  }
   return handle;
 }
 
