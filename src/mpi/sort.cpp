@@ -40,7 +40,7 @@ class rank_sort {
     on_device_ = detail::is_on_device(ranks_.local(), records_);
     sort(records_);
     if (ranks_.size() == 1) return;
-    stages_ = on_device_ && !is_cuda_aware();
+    stages_ = on_device_ && !is_cuda_aware(ranks_.local());
     arrived_ = room(records_.count, records_.element_size, on_device_ && !stages_);
     if (stages_) {
       staged_ = room(records_.count, records_.element_size, false);
@@ -101,7 +101,12 @@ class rank_sort {
     if (merger_)
       return merger_->merge({arrived_.at(0), records_.element_size}, arrived_words_, starts_.data(),
                             &starts_[1], outgoing());
-    detail::copy_range(ranks_.local(), arrived_.first(records_.count), records_);
+    if (on_device_) {
+      detail::copy_range(ranks_.local(), arrived_.first(records_.count), records_);
+    } else {
+      // Only `arrived_` holds this rank's records now, and this copy involves no CUDA call that could fail.
+      core::parallel_copy(outgoing(), arrived_.at(0), records_.count * records_.element_size);
+    }
     arrived_ = {};
     staged_ = {};
     sort(records_);

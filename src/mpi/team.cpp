@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -163,11 +164,17 @@ void channel::wait(std::vector<MPI_Request>& requests) {
   requests.clear();
 }
 
-bool is_cuda_aware() {
+bool is_cuda_aware(detail::call const& call) {
+  if (char const* const setting = std::getenv("MUSTER_MPI_CUDA_AWARE"); setting != nullptr && *setting != 0) {
+    std::string_view const word = setting;
+    if (word != "0" && word != "1") core::refuse(call, "MUSTER_MPI_CUDA_AWARE must be 0 or 1");
+    return word == "1";
+  }
 #if defined(MPIX_GPU_SUPPORT_CUDA)  // MPICH
   int supported = 0;
   return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
-#elif defined(MPIX_CUDA_AWARE_SUPPORT)  // Open MPI
+#elif defined(MPIX_CUDA_AWARE_SUPPORT) && OMPI_MAJOR_VERSION >= 5
+  // Open MPI 4 answers how it was built, even if its support is switched off.
   return MPIX_Query_cuda_support() == 1;
 #else
   return false;

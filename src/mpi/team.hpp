@@ -89,7 +89,7 @@ class channel {
   MPI_Comm communicator_ = MPI_COMM_NULL;
 };
 
-/// Whether MPI says that it takes device memory.
-bool is_cuda_aware();
+/// Whether MPI is certain to take device memory, or the user says that it does.
+bool is_cuda_aware(detail::call const& call);
 
 }  // namespace muster::mpi_backend

@@ -1,21 +1,26 @@
-// Under MUSTER_TEST_CUDA_AWARE, makes any MPI look CUDA-aware, through its profiling interface.
+// Makes any MPI take device memory, through its profiling interface, and checks that it is handed some only
+// if the user says so.
 #include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 #include <mpi.h>
 
 #include <cstdlib>
 #include <list>
+#include <string_view>
 #include <vector>
 
 #include "support/gpu.hpp"
 
 namespace {
 
-bool is_mocked() { return std::getenv("MUSTER_TEST_CUDA_AWARE") != nullptr; }
+bool is_asked_for() {
+  char const* const setting = std::getenv("MUSTER_MPI_CUDA_AWARE");
+  return setting != nullptr && std::string_view(setting) == "1";
+}
 
 bool is_on_device(void const* address) {
   cudaPointerAttributes attributes{};
-  return is_mocked() && cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
+  return cudaPointerGetAttributes(&attributes, address) == cudaSuccess &&
          attributes.type == cudaMemoryTypeDevice;
 }
 
@@ -34,7 +39,7 @@ char* stand_in_for(void* destination, int count) {
 }
 
 class mock_was_used : public testing::Environment {
-  void TearDown() override { EXPECT_EQ(device_messages > 0, is_mocked() && muster::gpu_available()); }
+  void TearDown() override { EXPECT_EQ(device_messages > 0, is_asked_for() && muster::gpu_available()); }
 };
 
 testing::Environment const* const check = testing::AddGlobalTestEnvironment(new mock_was_used);
@@ -42,7 +47,14 @@ testing::Environment const* const check = testing::AddGlobalTestEnvironment(new 
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
-extern "C" int MPIX_Query_cuda_support() { return is_mocked() ? 1 : 0; }
+// Open MPI 4 says yes if it was built with support, whether or not that works.
+extern "C" int MPIX_Query_cuda_support() {
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
+  return 1;
+#else
+  return 0;
+#endif
+}
 
 int MPI_Isend(void const* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm communicator,
               MPI_Request* request) {
