@@ -44,11 +44,17 @@ if(MUSTER_CUDA)
     gpu/reduce/sum.cu
     gpu/runtime/context.cpp
     gpu/runtime/device.cpp
+    gpu/runtime/driver.cpp
     gpu/runtime/job.cpp
     gpu/runtime/launch.cu
+    gpu/runtime/locate.cpp
     gpu/runtime/mailbox.cpp
     gpu/runtime/memory.cpp
+    gpu/runtime/modules.cpp
+    gpu/runtime/private_streams.cpp
+    gpu/runtime/readiness.cpp
     gpu/runtime/scratch_block.cpp
+    gpu/runtime/scratch_pool.cpp
     gpu/runtime/staging.cpp
     gpu/runtime/stream.cpp
     gpu/runtime/trace.cpp

@@ -4,7 +4,7 @@
 
 namespace muster {
 
-bool gpu_available() { return gpu_backend::available(); }
+bool gpu_available() noexcept { return gpu_backend::available(); }
 
 std::string gpu_name() {
   gpu_backend::require();

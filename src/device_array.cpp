@@ -23,7 +23,7 @@ device_storage::device_storage(range const& source, std::size_t alignment, bool 
   if (__builtin_mul_overflow(source.count, source.element_size, &bytes_)) {
     throw out_of_memory(std::numeric_limits<std::size_t>::max(), "any memory");
   }
-  on_device_ = gpu_backend::available();
+  on_device_ = gpu_backend::exists();
   if (on_device_) {
     data_ = gpu_backend::allocate(bytes_);
     gpu_backend::fill(data_, source.data, bytes_, source.stream);

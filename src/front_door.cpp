@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "choice.hpp"
 #include "core/formats.hpp"
 #include "core/misuse.hpp"
+#include "core/parallel.hpp"
 #include "cpu/backend.hpp"
 
 namespace muster {
@@ -36,7 +38,7 @@ core::array front_door::admit(detail::range const& range, char const* role) {
   if (range.data == nullptr && !measuring())
     refuse(std::string(role) + " is a null pointer with a count above zero");
 
-  memory_kind const kind = range.data != nullptr      ? gpu_backend::locate(call(), range.data, role)
+  memory_kind const kind = range.data != nullptr      ? gpu_backend::locate(call(), range.data, bytes, role)
                            : gpu_backend::available() ? memory_kind::device
                                                       : memory_kind::pageable;
   if (range.data == nullptr) admitted.data = stand_in_address(admitted.bytes());
@@ -63,7 +65,7 @@ core::array front_door::admit_input(detail::range const& range) {
     input.live.address = count.data;
     live_count_ = count;
   } else if (!measuring()) {
-    if (any_pinned_ || settings_.stream != nullptr) gpu_backend::wait(call());
+    await_host_data();
     input.live.capacity = input.count = range.live.get();
   }
   return input;
@@ -123,7 +125,7 @@ core::bound_key front_door::admit(detail::key const& key, core::array const& rec
         "nvcc compiles, pass a __host__ __device__ lambda or muster::host_device_key(functor)");
   }
   if (key.function.on_host == nullptr) {
-    if (settings_.target == processor::cpu_only || !gpu_backend::available()) {
+    if (settings_.target == processor::cpu_only || !gpu_backend::exists()) {
       refuse(
           "the key function can run only on a GPU, and this call runs on the CPU; pass a __host__ __device__ "
           "lambda, or muster::host_device_key(functor)");
@@ -159,14 +161,39 @@ void front_door::require_index_range(std::size_t count, std::size_t largest_inde
 }
 
 backend front_door::choose(operation what, core::array const& records) {
-  bool const open = settings_.target == processor::either;
-  bool const on_gpu = needs_gpu() || (open && chooses_gpu(what, records.count, records.element_size));
-  if (on_gpu) gpu_backend::require();
-  if (measuring()) return on_gpu ? backend::on_gpu : backend::none;
-  // Queued work may still be writing host data, which the CPU or a key function is about to read.
-  bool const may_be_pending = any_pinned_ || (any_on_host_ && settings_.stream != nullptr);
-  if (may_be_pending && (!on_gpu || any_host_function_)) gpu_backend::wait(call());
-  return on_gpu ? backend::on_gpu : backend::on_cpu;
+  if (needs_gpu()) gpu_backend::require();
+  bool const is_open = !needs_gpu() && settings_.target == processor::either;
+  if (measuring()) {
+    // The GPU may have been started by the time that the measured calls run.
+    bool const may_pay =
+        is_open && pays_for_transfer(what, records.count, records.element_size, core::usable_threads());
+    return needs_gpu() || (may_pay && gpu_backend::available()) ? backend::on_gpu : backend::none;
+  }
+  // With device data, the job waits before it uploads anything.
+  if (any_on_host_ && (!any_on_device_ || any_host_function_)) await_host_data();
+  if (needs_gpu()) take_private_stream();
+  return needs_gpu() || (is_open && chooses_gpu(what, records.count, records.element_size))
+             ? backend::on_gpu
+             : backend::on_cpu;
+}
+
+void front_door::await_host_data() const {
+  if (!any_pinned_ && settings_.stream == nullptr) return;
+  try {
+    gpu_backend::wait(call());
+  } catch (cuda_error const& error) {
+    if (needs_gpu() || settings_.stream_ordered || !gpu_backend::leaves_nothing_to_wait_for(error)) throw;
+  }
+}
+
+bool front_door::take_private_stream() {
+  // A device function may read what earlier kernels wrote, and the caller's scratch may still be in their
+  // use.
+  if (any_on_device_ || any_device_function_ || !any_on_host_ || settings_.buffer != nullptr ||
+      settings_.resource != nullptr)
+    return false;
+  settings_.stream = private_stream_.emplace().get();
+  return true;
 }
 
 void front_door::evaluate_on_host(core::bound_key& key) {

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,16 +48,22 @@ class front_door {
   /// Call once, after everything has been admitted. Host data is ready to read on return.
   backend choose(operation what, core::array const& records);
 
-  /// Runs the back end that was chosen. If that is a GPU with no room, and speed was the only reason for it,
-  /// the CPU takes over.
+  /// Runs the back end that was chosen. If speed was the only reason for the GPU, and it fails, has no room
+  /// or is busy, the CPU takes over. `on_gpu` must then have left its inputs as they were.
   template <class OnGpu, class OnCpu>
-  auto run(backend chosen, OnGpu on_gpu, OnCpu on_cpu) const {
+  auto run(backend chosen, OnGpu on_gpu, OnCpu on_cpu) {
+    if (chosen != backend::on_gpu) return on_cpu();
+    if (needs_gpu() || measuring()) return on_gpu();
+    // NOLINTBEGIN(bugprone-empty-catch)
     try {
-      if (chosen == backend::on_gpu) return on_gpu();
-    } catch (out_of_memory const&) {
-      if (needs_gpu()) throw;
-      gpu_backend::wait(call());
+      gpu_backend::get_ready();
+      may_give_up_ = take_private_stream();
+      return on_gpu();
+    } catch (cuda_error const&) {
+    } catch (std::bad_alloc const&) {
+    } catch (gpu_backend::gpu_busy const&) {
     }
+    // NOLINTEND(bugprone-empty-catch)
     return on_cpu();
   }
 
@@ -65,7 +73,9 @@ class front_door {
   void settle(core::bound_key& key, backend chosen);
 
   /// The call, with its stream settled.
-  [[nodiscard]] detail::call call() const { return {name_, policy{settings_}}; }
+  [[nodiscard]] detail::call call() const {
+    return {name_, policy{settings_}, private_stream_.has_value(), may_give_up_};
+  }
   [[noreturn]] void refuse(std::string const& cause) const;
   [[noreturn]] void report_overflow() const;
 
@@ -74,6 +84,10 @@ class front_door {
     return settings_.target == detail::processor::gpu_only || any_on_device_ || any_device_function_;
   }
   [[nodiscard]] bool measuring() const { return core::is_measuring(settings_); }
+  /// Waits for queued work that may still be writing the host data.
+  void await_host_data() const;
+  /// Moves the call to a stream of the library's, unless something ties it to the application's.
+  bool take_private_stream();
   /// For an array that is measured before it exists: aligned, apart from all others, and never followed.
   std::byte* stand_in_address(std::size_t bytes);
 
@@ -87,6 +101,8 @@ class front_door {
   bool any_pinned_ = false;
   bool any_device_function_ = false;
   bool any_host_function_ = false;
+  bool may_give_up_ = false;
+  std::optional<gpu_backend::private_stream> private_stream_;
   std::vector<core::host_buffer<std::byte>> evaluated_;
 };
 

@@ -166,6 +166,24 @@ TEST_F(gpu_scratch, the_pool_keeps_its_memory_until_it_is_trimmed) {
   EXPECT_EQ(pooled_scratch_bytes(), 0);
 }
 
+TEST_F(gpu_scratch, a_trim_right_after_a_call_that_returns_a_value_frees_all) {
+  stream const queue;
+  device_array values(make_values<float>(pattern::ordinary, 300'000));
+  device_array<float> sorted(values.size());
+  device_array<int> const keys(5000);
+  device_array<int> groups(1);
+  device_array<int> counts(1);
+  for (int repeat = 0; repeat < 20; ++repeat) {
+    sort_into(on(queue), values, sorted);
+    EXPECT_EQ(sum(on(queue), keys), 0);
+    trim_scratch();
+    EXPECT_EQ(pooled_scratch_bytes(), 0);
+    EXPECT_EQ(count_by_key(on(queue), keys, groups, counts), 1);
+    trim_scratch();
+    EXPECT_EQ(pooled_scratch_bytes(), 0);
+  }
+}
+
 TEST(scratch, measuring_touches_nothing) {
   std::vector values{3, 1, 2};
   result<std::int64_t> total{};

@@ -6,11 +6,10 @@
 
 namespace muster {
 
-/// False with no GPU, no driver, or a library built without CUDA. Throws `cuda_error` if there is a driver
-/// that does not work.
-[[nodiscard]] MUSTER_API bool gpu_available();
+/// Whether this thread can use a GPU. If not, `gpu_name` throws the cause.
+[[nodiscard]] MUSTER_API bool gpu_available() noexcept;
 
-/// The current GPU's name, such as "NVIDIA H100 80GB HBM3". Throws `cuda_error` if there is none.
+/// The current GPU's name, such as "NVIDIA H100 80GB HBM3". Throws `cuda_error` if none can be used.
 [[nodiscard]] MUSTER_API std::string gpu_name();
 
 }  // namespace muster

@@ -57,14 +57,16 @@ template <class Calls>
   return muster::scratch_bytes(automatic, calls);
 }
 
-/// The bytes that the current GPU's default pool holds, in use or kept for the next call.
+/// The bytes that the current GPU's default pool holds, in use or kept for the next call. Once a call has
+/// put an allocation node in a graph, that includes what CUDA holds for all such nodes, the application's
+/// too.
 [[nodiscard]] MUSTER_API std::size_t pooled_scratch_bytes();
 
 /// The pinned host memory that is kept for transfers: 32 MB at most.
 [[nodiscard]] MUSTER_API std::size_t pinned_staging_bytes();
 
-/// Hands back all that is kept between calls: that, the default pool's unused memory, and host
-/// scratch. Scratch counts as unused once the host has waited for the stream that used it.
+/// Hands back all that is kept between calls: host scratch, pinned memory, and the unused GPU memory of the
+/// default pool and of allocation nodes. Scratch counts as unused once the host has waited for its stream.
 MUSTER_API void trim_scratch();
 
 }  // namespace muster

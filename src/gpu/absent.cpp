@@ -17,13 +17,21 @@ namespace {
 trace_range::trace_range(char const*) {}
 trace_range::~trace_range() = default;
 
-bool available() { return false; }
+bool available() noexcept { return false; }
+bool exists() noexcept { return false; }
 bool has_been_used() { return false; }
-memory_kind locate(detail::call const&, void const*, char const*) { return memory_kind::pageable; }
+memory_kind locate(detail::call const&, void const*, std::size_t, char const*) {
+  return memory_kind::pageable;
+}
 void wait(detail::call const&) {}
+bool leaves_nothing_to_wait_for(cuda_error const&) { return true; }
+readiness current_readiness() { return readiness::no_context; }
+private_stream::~private_stream() = default;
 void release(void*) noexcept {}
 
 void require() { no_gpu(); }
+void get_ready() { no_gpu(); }
+private_stream::private_stream() { no_gpu(); }
 std::string name() { no_gpu(); }
 void* allocate(std::size_t) { no_gpu(); }
 void fill(void*, void const*, std::size_t, stream_handle) { no_gpu(); }

@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <vector>
 
 #include <muster/detail/description.hpp>
+#include <muster/errors.hpp>
 
 #include "core/data.hpp"
 #include "core/extremes.hpp"
@@ -29,16 +31,47 @@ class trace_range {
 
 enum class memory_kind : std::uint8_t { pageable, pinned, device };
 
-/// False if there is no GPU; throws if there is a driver that does not work.
-bool available();
-/// Throws unless a GPU is available.
+/// Whether this thread can use a GPU.
+bool available() noexcept;
+/// Whether there is a GPU and a driver at all, usable or not.
+bool exists() noexcept;
+/// Throws, with the cause, unless a GPU is available.
 void require();
 std::string name();
 
+/// What a call on host data would have to start, before its own work.
+enum class readiness : std::uint8_t { no_context, kernels_not_loaded, ready };
+/// Asking starts nothing.
+readiness current_readiness();
+/// Starts all that. Throws `gpu_busy` rather than wait for the application's kernels.
+void get_ready();
+
+/// Only `get_ready` and a call that `may_give_up` throw it, and it never leaves the library.
+struct gpu_busy : std::exception {};
+
+class private_streams;
+
+/// The loan of a stream that is not the application's.
+class private_stream {
+ public:
+  private_stream();
+  private_stream(private_stream const&) = delete;
+  private_stream& operator=(private_stream const&) = delete;
+  ~private_stream();  // NOLINT(performance-trivially-destructible): it is trivial only without CUDA
+
+  [[nodiscard]] stream_handle get() const { return handle_; }
+
+ private:
+  [[maybe_unused]] private_streams* owner_ = nullptr;
+  stream_handle handle_ = nullptr;
+};
+
 /// Refuses memory of another GPU than the current one.
-memory_kind locate(detail::call const& call, void const* address, char const* role);
-/// Waits for the call's stream, if there is a GPU.
+memory_kind locate(detail::call const& call, void const* address, std::size_t bytes, char const* role);
+/// Waits for the call's stream. It starts nothing if no work can have been queued.
 void wait(detail::call const& call);
+/// Of an error from `wait`.
+bool leaves_nothing_to_wait_for(cuda_error const& error);
 
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
@@ -47,7 +80,7 @@ void fill(void* device, void const* source, std::size_t bytes, stream_handle str
 void fetch(void* host, void const* device, std::size_t bytes, stream_handle stream);
 /// Writes a key's values densely.
 void read_keys(detail::call const& call, core::bound_key const& key, core::array const& values);
-/// If not, nothing is kept, and there is no need to start CUDA to find that out.
+/// If not, nothing is kept that this thread could reach. Asking starts nothing.
 bool has_been_used();
 std::size_t pooled_bytes();
 std::size_t pinned_bytes();
@@ -62,11 +95,12 @@ void sort_pieces(detail::call const& call, core::array const& input, std::size_t
                  core::array const& output, core::key_list const& keys);
 void argsort(detail::call const& call, core::array const& order, core::key_list const& keys);
 
-/// Changes nothing unless `order` is a permutation. A call that does not wait cannot tell, and returns true.
+/// Changes nothing unless `order` is a permutation. A call that does not wait returns true, and leaves
+/// the finding to the next that does.
 [[nodiscard]] bool permute(detail::call const& call, core::array const& order,
                            std::vector<core::array> const& arrays);
 
-// On the GPU, a call that does not wait cannot tell its outcome, and reports `done`.
+// Likewise, a call that does not wait reports `done`.
 core::segment_outcome sort_segments(detail::call const& call, core::array const& records,
                                     core::segment_list const& list, core::key_list const& keys);
 core::segment_outcome reduce_segments(detail::call const& call, core::segment_list const& list,

@@ -13,6 +13,9 @@ namespace muster::detail {
 struct call {
   char const* name;  // for error messages and the NVTX range
   policy where;
+  // The library sets these.
+  bool has_private_stream = false;
+  bool may_give_up = false;  // the CPU stands by to take over from a GPU that is busy
 };
 
 struct range {

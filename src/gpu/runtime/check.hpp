@@ -10,7 +10,7 @@ namespace muster::gpu_backend {
 
 inline void check(cudaError_t status, char const* call) {
   if (status == cudaSuccess) return;
-  static_cast<void>(cudaGetLastError());  // or CUB would report it again, from the next call
+  static_cast<void>(cudaGetLastError());  // the exception reports it
   throw cuda_error(status, call, cudaGetErrorString(status));
 }
 

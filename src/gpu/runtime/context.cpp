@@ -1,15 +1,13 @@
 #include "gpu/runtime/context.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <limits>
 #include <map>
 
 #include "gpu/backend.hpp"
 #include "gpu/runtime/check.hpp"
+#include "gpu/runtime/driver.hpp"
 
 namespace muster::gpu_backend {
 namespace {
@@ -17,7 +15,7 @@ namespace {
 struct registry {
   std::mutex guard;
   std::map<unsigned long long, context> contexts;  // by id, which CUDA never reuses
-  std::map<int, cudaMemPool_t> pools;              // by device, since a pool outlives contexts
+  std::map<int, scratch_pool> pools;               // by device, since a pool outlives contexts
 };
 
 std::atomic<bool> any_context{false};
@@ -28,33 +26,15 @@ registry& known() {
 }
 
 unsigned long long current_context_id() {
-  // The runtime has no call for this, and linking the driver would keep the library from loading without one.
-  static auto const get_id = [] {
-    void* function = nullptr;
-    MUSTER_CUDA_CALL(cudaGetDriverEntryPointByVersion, "cuCtxGetId", &function, 12000, cudaEnableDefault,
-                     nullptr);
-    return reinterpret_cast<PFN_cuCtxGetId_v12000>(function);
-  }();
+  driver_functions const* const driver = loaded_driver();
+  if (driver == nullptr)
+    throw cuda_error(cudaErrorInsufficientDriver, "dlopen", "libcuda.so.1 is not loaded");
+  auto const get_id = driver->get_context_id;  // the runtime has no call for this
   unsigned long long id = 0;
   if (get_id(nullptr, &id) == CUDA_SUCCESS) return id;
   MUSTER_CUDA_CALL(cudaFree, nullptr);  // gives this thread a context
   check(static_cast<cudaError_t>(get_id(nullptr, &id)), "cuCtxGetId");
   return id;
-}
-
-cudaMemPool_t make_pool(int device) {
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location = {cudaMemLocationTypeDevice, device};
-  cudaMemPool_t pool = nullptr;
-  MUSTER_CUDA_CALL(cudaMemPoolCreate, &pool, &properties);
-  std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
-  MUSTER_CUDA_CALL(cudaMemPoolSetAttribute, pool, cudaMemPoolAttrReleaseThreshold, &keep);
-  // By default a pool may make one stream wait for another, in order to reuse its memory.
-  int may_link_streams = 0;
-  MUSTER_CUDA_CALL(cudaMemPoolSetAttribute, pool, cudaMemPoolReuseAllowInternalDependencies,
-                   &may_link_streams);
-  return pool;
 }
 
 /// A limit that tests lower through the environment, to run what a smaller GPU or an unlucky sample would.
@@ -72,15 +52,17 @@ device_limits limits_of(int device) {
     return value;
   };
   auto const shared_bytes = static_cast<unsigned>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
-  return {device, attribute(cudaDevAttrMultiProcessorCount),
+  return {device,
+          attribute(cudaDevAttrMultiProcessorCount),
           test_limit("MUSTER_TEST_SHARED_BYTES", 64U << 10U, shared_bytes),
           test_limit("MUSTER_TEST_BUCKET_CAPACITY", 512, 1U << 20U) / 16 * 16,
-          test_limit("MUSTER_TEST_SAFETY", 0, 21)};
+          test_limit("MUSTER_TEST_SAFETY", 0, 21),
+          attribute(cudaDevAttrConcurrentManagedAccess) != 0};
 }
 
 }  // namespace
 
-bool has_been_used() { return any_context; }
+bool has_been_used() { return any_context && has_context(); }
 
 context& context::current() {
   thread_local unsigned long long last_id = 0;
@@ -92,14 +74,14 @@ context& context::current() {
   MUSTER_CUDA_CALL(cudaGetDevice, &device);
   registry& all = known();
   std::scoped_lock const lock(all.guard);
-  if (all.pools.count(device) == 0) all.pools.emplace(device, make_pool(device));
-  last = &all.contexts.try_emplace(id, device, all.pools.at(device)).first->second;
+  scratch_pool& pool = all.pools.try_emplace(device, device).first->second;
+  last = &all.contexts.try_emplace(id, device, pool).first->second;
   last_id = id;
   any_context = true;
   return *last;
 }
 
-context::context(int device, cudaMemPool_t pool) : limits_(limits_of(device)), pool_(pool) {}
+context::context(int device, scratch_pool& pool) : limits_(limits_of(device)), pool_(pool) {}
 
 void context::load_kernel(void const* kernel) {
   std::scoped_lock const lock(guard_);
@@ -109,7 +91,20 @@ void context::load_kernel(void const* kernel) {
                    "device memory, for a kernel's code");
   MUSTER_CUDA_CALL(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                    static_cast<int>(limits_.shared_bytes - attributes.sharedSizeBytes));
+  compiled_for_ = attributes.ptxVersion;
   loaded_kernels_.push_back(kernel);
+}
+
+void context::note_queued_free(unsigned long long stream_id) {
+  std::atomic<unsigned long long>& slot = queued_frees_.at(stream_id % queued_frees_.size());
+  unsigned long long seen = 0;
+  if (!slot.compare_exchange_strong(seen, stream_id + 1) && seen != stream_id + 1) slot = several_streams;
+}
+
+bool context::claim_queued_free(unsigned long long stream_id) {
+  unsigned long long seen = stream_id + 1;
+  return queued_frees_.at(stream_id % queued_frees_.size()).compare_exchange_strong(seen, 0) ||
+         seen == several_streams;
 }
 
 void* context::borrow_page() {
@@ -129,10 +124,8 @@ void* context::borrow_page() {
   return page;
 }
 
-void* context::stream_memory(cudaStream_t stream) {
+void* context::stream_memory(cudaStream_t stream, unsigned long long id) {
   constexpr std::size_t most_streams = 128;
-  unsigned long long id = 0;
-  MUSTER_CUDA_CALL(cudaStreamGetId, stream, &id);
   std::scoped_lock const lock(guard_);
   auto const place =
       static_cast<std::size_t>(std::find(stream_ids_.begin(), stream_ids_.end(), id) - stream_ids_.begin());

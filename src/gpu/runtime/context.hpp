@@ -5,11 +5,15 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <vector>
 
+#include "gpu/runtime/modules.hpp"
+#include "gpu/runtime/private_streams.hpp"
+#include "gpu/runtime/scratch_pool.hpp"
 #include "gpu/runtime/staging.hpp"
 
 namespace muster::gpu_backend {
@@ -20,6 +24,7 @@ struct device_limits {
   std::size_t shared_bytes = 0;  // the most that one block can have
   unsigned bucket_capacity = 0;  // a cap on what the sample sort finishes at once
   unsigned safety = 0;           // a sampled threshold misses with a chance of e to the minus this
+  bool has_concurrent_managed_access = false;
 };
 
 class context {
@@ -27,13 +32,21 @@ class context {
   /// The state of the calling thread's CUDA context. A context made anew gets new state.
   static context& current();
 
-  context(int device, cudaMemPool_t pool);
+  context(int device, scratch_pool& pool);
 
   [[nodiscard]] device_limits const& limits() const { return limits_; }
-  [[nodiscard]] cudaMemPool_t pool() const { return pool_; }
+  [[nodiscard]] scratch_pool& pool() const { return pool_; }
 
   /// Loads a kernel, and lets it have as much dynamic shared memory as the limits give.
   void load_kernel(void const* kernel);
+  /// The architecture of the kernels that have been loaded, as 90 for 9.0.
+  [[nodiscard]] int compiled_for() const { return compiled_for_; }
+
+  /// Scratch that was freed in stream order cannot be trimmed until the host has synchronised with that
+  /// stream.
+  void note_queued_free(unsigned long long stream_id);
+  /// Whether the stream may hold such a free. The caller must then synchronise with it.
+  [[nodiscard]] bool claim_queued_free(unsigned long long stream_id);
 
   /// Lends a page of pinned memory that kernels can write.
   void* borrow_page();
@@ -42,22 +55,30 @@ class context {
 
   /// Device memory that belongs to one stream's kernels, or null if too many streams have asked. It starts
   /// out zero, and its users keep it so, which spares a reduction both an allocation and a clearing.
-  void* stream_memory(cudaStream_t stream);
+  void* stream_memory(cudaStream_t stream, unsigned long long id);
   static constexpr std::size_t stream_memory_size = std::size_t{16} << 10U;
 
   /// Two transfers at once fill the bus in both directions, so more would gain nothing.
   [[nodiscard]] auto& staging_rings() { return staging_rings_; }
+  [[nodiscard]] private_streams& streams() { return streams_; }
+  [[nodiscard]] module_loader& modules() { return modules_; }
 
  private:
   std::array<staging_ring, 2> staging_rings_;
+  private_streams streams_;
+  module_loader modules_;
   device_limits limits_;
-  cudaMemPool_t pool_;
+  scratch_pool& pool_;
   std::mutex guard_;
   std::vector<void const*> loaded_kernels_;
+  std::atomic<int> compiled_for_{0};
   std::vector<void*> free_pages_;
   std::size_t page_count_ = 0;
   std::byte* stream_memories_ = nullptr;
   std::vector<unsigned long long> stream_ids_;
+  /// By a hash of a stream's id: zero, that id plus one, or `several_streams` once two have met there.
+  std::array<std::atomic<unsigned long long>, 64> queued_frees_{};
+  static constexpr unsigned long long several_streams = ~0ULL;
 };
 
 }  // namespace muster::gpu_backend

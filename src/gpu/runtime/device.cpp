@@ -1,97 +1,115 @@
-// Whether there is a GPU, and what is on it.
-#include <cudaTypedefs.h>
-#include <dlfcn.h>
-#include <link.h>
+// Whether there is a GPU that the library can use, and if not, why.
+#include "gpu/runtime/device.hpp"
 
+#include <array>
 #include <atomic>
+#include <cstdio>
+#include <optional>
 #include <string>
 
-#include "core/misuse.hpp"
+#include "core/process.hpp"
 #include "gpu/backend.hpp"
 #include "gpu/runtime/check.hpp"
+#include "gpu/runtime/driver.hpp"
 
 namespace muster::gpu_backend {
 namespace {
 
-struct probe_result {
-  cudaError_t status;
-  bool absent;  // no GPU or no driver, as opposed to one that does not work
+struct obstacle {
+  obstacle(cudaError_t status, char const* text) : obstacle(status, "%s", text) {}
+  template <class... Values>
+  obstacle(cudaError_t status, char const* format, Values... values) : code(status) {
+    static_cast<void>(std::snprintf(cause.data(), cause.size(), format, values...));
+  }
+
+  cudaError_t code;
+  std::array<char, 160> cause{};  // not a string, since `available` may not throw
 };
 
-probe_result const& probe() {
-  static probe_result const result = [] {
-    int devices = 0;
-    int driver_version = 0;
-    cudaError_t const status = cudaGetDeviceCount(&devices);
-    bool const no_driver = cudaDriverGetVersion(&driver_version) == cudaSuccess && driver_version == 0 &&
-                           status == cudaErrorInsufficientDriver;
-    return probe_result{status, no_driver || status == cudaErrorNoDevice || status == cudaErrorStubLibrary};
-  }();
-  return result;
+constexpr int nobody = -1;
+/// The `fork_depth` of the process that called the runtime first. Its locks are not safe to take in a child.
+std::atomic<int> runtime_owner{nobody};
+std::atomic<bool> has_no_gpu{false};
+std::atomic<int> last_suitable_device{nobody};
+
+obstacle absence() { return {cudaErrorNoDevice, "there is no CUDA device or driver"}; }
+
+obstacle inheritance() {
+  return {cudaErrorInitializationError, "CUDA cannot be used after fork() if the parent had started it"};
 }
 
-/// Until something in the process has started CUDA there is no device memory, and asking the runtime would
-/// start it, which takes a good part of a second. So this asks the driver, and only if it is loaded.
-bool has_started() {
-  static std::atomic<bool> started{false};
-  static std::atomic<PFN_cuDeviceGetCount_v2000> count_devices{nullptr};
-  static std::atomic<unsigned long long> loads_seen{0};
-  if (started) return true;
-  unsigned long long loads = 0;
-  dl_iterate_phdr([](dl_phdr_info* info, std::size_t /*size*/,
-                     void* out) { return *static_cast<unsigned long long*>(out) = info->dlpi_adds, 1; },
-                  &loads);
-  if (loads != loads_seen) {
-    if (void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD))
-      count_devices = reinterpret_cast<PFN_cuDeviceGetCount_v2000>(dlsym(driver, "cuDeviceGetCount"));
-    loads_seen = loads;
+obstacle obstacle_behind(cudaError_t status) {
+  int version = 0;
+  bool const is_too_old =
+      status == cudaErrorInsufficientDriver && cudaDriverGetVersion(&version) == cudaSuccess;
+  if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary || (is_too_old && version == 0)) {
+    has_no_gpu = true;
+    return absence();
   }
-  int devices = 0;
-  if (count_devices != nullptr && count_devices.load()(&devices) != CUDA_ERROR_NOT_INITIALIZED)
-    started = true;
-  return started;
+  if (is_too_old) {
+    constexpr int needed = CUDART_VERSION / 1000;
+    return {status,         "the NVIDIA driver supports CUDA %d.%d, but this library needs CUDA %d.0%s",
+            version / 1000, version % 1000 / 10,
+            needed,         needed == 13 ? ", which came with driver 580" : ""};
+  }
+  if (status == cudaErrorInitializationError && core::fork_depth() > 0) return inheritance();
+  return {status, "CUDA does not start: %s", cudaGetErrorString(status)};
 }
 
-int current_device() {
+/// Starts the driver, but makes no context.
+std::optional<obstacle> find_obstacle() {
+  if (has_no_gpu) return absence();
+  // The runtime would keep a failure to start, so it is not even asked.
+  if (is_in_stream_callback())
+    return obstacle(cudaErrorNotPermitted, "CUDA cannot be used in a stream callback");
+  if (runtime_owner == nobody) runtime_owner = core::fork_depth();
+  if (runtime_owner != core::fork_depth()) return inheritance();
+
   int device = 0;
-  MUSTER_CUDA_CALL(cudaGetDevice, &device);
-  return device;
+  if (cudaError_t const status = cudaGetDevice(&device); status != cudaSuccess)
+    return obstacle_behind(status);
+  if (device == last_suitable_device) return std::nullopt;
+  int major = 0;
+  int minor = 0;
+  int has_pools = 0;
+  for (auto const& [value, attribute] : {std::pair{&major, cudaDevAttrComputeCapabilityMajor},
+                                         {&minor, cudaDevAttrComputeCapabilityMinor},
+                                         {&has_pools, cudaDevAttrMemoryPoolsSupported}}) {
+    if (cudaError_t const status = cudaDeviceGetAttribute(value, attribute, device); status != cudaSuccess)
+      return obstacle_behind(status);
+  }
+  if (int const oldest = oldest_architecture(); 10 * major + minor < oldest) {
+    return obstacle(cudaErrorNoKernelImageForDevice,
+                    "the GPU has compute capability %d.%d, but this library was built for %d.%d and later",
+                    major, minor, oldest / 10, oldest % 10);
+  }
+  if (has_pools == 0) return obstacle(cudaErrorNotSupported, "the GPU does not support CUDA's memory pools");
+  last_suitable_device = device;
+  return std::nullopt;
 }
 
 }  // namespace
 
+bool available() noexcept { return !find_obstacle(); }
+
+bool exists() noexcept { return available() || !has_no_gpu; }
+
 void require() {
-  if (probe().absent)
-    throw cuda_error(probe().status, "looking for a GPU", "there is no CUDA device or driver");
-  check(probe().status, "cudaGetDeviceCount");
+  if (std::optional<obstacle> const found = find_obstacle())
+    throw cuda_error(found->code, "looking for a GPU", found->cause.data());
 }
 
-bool available() {
-  if (probe().absent) return false;
+int current_device() {
   require();
-  return true;
+  int device = 0;
+  MUSTER_CUDA_CALL(cudaGetDevice, &device);
+  return device;
 }
 
 std::string name() {
   cudaDeviceProp properties{};
   MUSTER_CUDA_CALL(cudaGetDeviceProperties, &properties, current_device());
   return properties.name;
-}
-
-memory_kind locate(detail::call const& call, void const* address, char const* role) {
-  if (!has_started() || probe().absent) return memory_kind::pageable;
-  cudaPointerAttributes attributes{};
-  cudaError_t const status = cudaPointerGetAttributes(&attributes, address);
-  // A caller who asks for the CPU is not held up by a broken GPU.
-  if (status != cudaSuccess && call.where.settings().target == detail::processor::cpu_only)
-    return memory_kind::pageable;
-  check(status, "cudaPointerGetAttributes");
-
-  if (attributes.type == cudaMemoryTypeUnregistered) return memory_kind::pageable;
-  if (attributes.type == cudaMemoryTypeHost) return memory_kind::pinned;
-  if (attributes.type == cudaMemoryTypeDevice)
-    core::require_same_gpu(call, role, attributes.device, current_device());
-  return memory_kind::device;
 }
 
 }  // namespace muster::gpu_backend

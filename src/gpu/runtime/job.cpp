@@ -1,10 +1,14 @@
 #include "gpu/runtime/job.hpp"
 
+#include <chrono>
 #include <cstdint>
+#include <thread>
 #include <utility>
 
 #include "core/formats.hpp"
 #include "core/misuse.hpp"
+#include "core/parallel.hpp"
+#include "gpu/backend.hpp"
 #include "gpu/runtime/transfer.hpp"
 
 namespace muster::gpu_backend {
@@ -16,17 +20,15 @@ job::job(detail::call const& call)
       waits_(!call.where.settings().stream_ordered) {
   if (measuring()) return;
   capturing_ = is_capturing(call_);
-  if (!capturing_ && stream_ != cudaStreamLegacy) {
-    int owner = 0;
-    MUSTER_CUDA_CALL(cudaStreamGetDevice, stream_, &owner);
-    core::require_same_gpu(call_, "the stream", owner, device().ordinal);
-  }
+  if (capturing_) return;
+  require_own_stream(call_, device().ordinal);
+  stream_id_ = id_of(stream_);
 }
 
 void* job::stream_memory() {
   detail::settings const& settings = call_.where.settings();
   if (capturing_ || measuring() || settings.buffer != nullptr || settings.resource != nullptr) return nullptr;
-  if (!stream_memory_) stream_memory_ = context_.stream_memory(stream_);
+  if (!stream_memory_) stream_memory_ = context_.stream_memory(stream_, stream_id_);
   return *stream_memory_;
 }
 
@@ -43,15 +45,18 @@ std::byte* job::take(std::size_t bytes) {
 std::byte* job::stage(core::array const& array, bool reads, bool writes) {
   if (array.on_device || array.count == 0) return array.data;
   waits_ = true;
-  for (staged& known : staged_) {
-    if (known.host.data != array.data || known.host.bytes() != array.bytes()) continue;
-    known.copy_back |= writes;
-    return known.device;
+  auto known = std::find_if(staged_.begin(), staged_.end(), [&](staged const& each) {
+    return each.host.data == array.data && each.host.bytes() == array.bytes();
+  });
+  if (known == staged_.end()) known = staged_.insert(known, {array, reads, writes});
+  known->is_written |= writes;
+  if (known->device != nullptr) return known->device;
+  known->device = take(array.bytes());
+  if (reads) {
+    await_host_data();
+    upload(known->device, array.data, array.bytes(), known->backup ? known->backup->data() : nullptr);
   }
-  std::byte* const device = take(array.bytes());
-  staged_.push_back({array, device, writes});
-  if (reads) await_host_data(), upload(device, array.data, array.bytes());
-  return device;
+  return known->device;
 }
 
 std::byte* job::input(core::array const& array) { return stage(array, true, false); }
@@ -61,7 +66,8 @@ std::byte* job::output(core::array const& array) { return stage(array, false, tr
 std::byte* job::input_and_output(core::array const& array) { return stage(array, true, true); }
 
 result_sink job::result(core::array const& array) {
-  if (array.on_device || array.bytes() > mailbox::capacity) {
+  // A kernel that has been given up on could write to the mailbox when that has its next user.
+  if (array.on_device || array.bytes() > mailbox::capacity || call_.may_give_up) {
     return {output(array), static_cast<unsigned>(array.bytes() / 4), false};
   }
   waits_ = true;
@@ -95,16 +101,38 @@ void job::copy(void* destination, void const* source, std::size_t bytes) const {
 
 void job::await_host_data() {
   waits_ = true;
-  if (!rehearsing_ && !std::exchange(host_data_is_ready_, true))
-    MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
+  if (rehearsing_ || std::exchange(host_data_is_ready_, true)) return;
+  if (!call_.may_give_up) return MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
+  // The stream is private, so nothing on it writes the data. But an upload could not give up once it had
+  // begun, and this shows whether work on the stream gets its turn.
+  MUSTER_CUDA_CALL(cudaMemsetAsync, block_->data() + taken_ - 1, 0, 1, stream_);
+  await_or_give_up(0);
 }
 
-void job::upload(std::byte* device, std::byte const* host, std::size_t bytes) const {
-  if (!rehearsing_) gpu_backend::upload(context_, device, host, bytes, stream_);
+void job::await_or_give_up(std::size_t bytes) const {
+  // A millisecond, and 8 GB/s: a small GPU that is idle needs less, and the CPU as a rule needs more.
+  using clock = std::chrono::steady_clock;
+  clock::time_point const deadline = clock::now() + std::chrono::nanoseconds(1'000'000 + bytes / 8);
+  for (;;) {
+    bool const is_late = clock::now() > deadline;
+    if (cudaError_t const status = cudaStreamQuery(stream_); status != cudaErrorNotReady)
+      return check(status, "cudaStreamQuery");
+    if (is_late) break;
+    std::this_thread::yield();
+  }
+  context_.streams().note_stall(stream_);
+  throw gpu_busy();
 }
 
-void job::download(std::byte* host, std::byte const* device, std::size_t bytes) const {
-  if (!rehearsing_) gpu_backend::download(context_, host, device, bytes, stream_);
+void job::upload(std::byte* device, std::byte const* host, std::size_t bytes, std::byte* backup) const {
+  if (!rehearsing_) gpu_backend::upload(context_, device, host, bytes, stream_, backup);
+}
+
+void job::download(std::byte* host, std::byte const* device, std::size_t bytes) {
+  if (rehearsing_) return;
+  if (call_.may_give_up) await_or_give_up(most_taken_);
+  has_begun_download_ = true;
+  gpu_backend::download(context_, host, device, bytes, stream_);
 }
 
 void job::report_need() const {
@@ -123,23 +151,45 @@ bool job::begin() {
     core::refuse(call_,
                  "graph capture cannot use a scratch_resource; use the default pool or a muster::workspace");
   }
+  for (staged& array : staged_) {
+    array.device = nullptr;
+    if (array.is_read && array.is_written) array.backup.emplace(array.host.bytes());
+  }
   if (std::size_t const bytes = most_taken_ + cub_bytes_; bytes > 0)
-    block_.emplace(call_, context_.pool(), bytes);
+    block_.emplace(call_, context_.pool(), bytes,
+                   capturing_ ? tenure_in_graph_ : scratch_block::tenure::stream_ordered);
   rehearsing_ = false;
   cub_offset_ = most_taken_;
   taken_ = 0;
-  staged_.clear();
   return true;
 }
 
 void job::finish() {
   for (staged const& array : staged_) {
-    if (array.copy_back) download(array.host.data, array.device, array.host.bytes());
+    if (array.is_written) download(array.host.data, array.device, array.host.bytes());
   }
+  bool const has_scratch = block_.has_value();
   block_.reset();
+  if (has_scratch && !capturing_) context_.note_queued_free(stream_id_);
+  if (!waits_) return;
   if (mailbox_) mailbox_->receive(stream_);
-  // A result in the mailbox is proof that all before it has run.
-  if (waits_ && (!mailbox_ || !staged_.empty())) MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
+  if (needs_synchronization()) MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
+}
+
+/// A result in the mailbox is proof that all before it has run, and comes 2 us before the driver knows. That
+/// is enough unless the driver's own view matters: for frees, for a stream that ends with its thread, and
+/// where the host may not touch managed memory while the GPU counts as busy.
+bool job::needs_synchronization() {
+  return context_.claim_queued_free(stream_id_) || !mailbox_ || !staged_.empty() ||
+         stream_ == cudaStreamPerThread || !device().has_concurrent_managed_access;
+}
+
+void job::roll_back() noexcept {
+  if (has_begun_download_ || mailbox_) static_cast<void>(cudaStreamSynchronize(stream_));
+  if (!has_begun_download_) return;
+  for (staged const& array : staged_) {
+    if (array.backup) core::parallel_copy(array.host.data, array.backup->data(), array.host.bytes());
+  }
 }
 
 }  // namespace muster::gpu_backend

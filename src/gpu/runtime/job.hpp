@@ -13,6 +13,7 @@
 #include <muster/detail/description.hpp>
 
 #include "core/data.hpp"
+#include "core/host_buffer.hpp"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/context.hpp"
 #include "gpu/runtime/mailbox.hpp"
@@ -29,8 +30,13 @@ class job {
     job current(call);
     steps(current);
     if (!current.begin()) return;
-    steps(current);
-    current.finish();
+    try {
+      steps(current);
+      current.finish();
+    } catch (...) {
+      current.roll_back();
+      throw;
+    }
   }
 
   [[nodiscard]] bool rehearsing() const { return rehearsing_; }
@@ -40,11 +46,16 @@ class job {
   [[nodiscard]] bool waits() const { return waits_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   [[nodiscard]] device_limits const& device() const { return context_.limits(); }
+  [[nodiscard]] int compiled_for() const { return context_.compiled_for(); }
 
   template <class T>
   T* scratch(std::size_t count) {
     return reinterpret_cast<T*>(take(count * sizeof(T)));
   }
+
+  /// If the call is captured, its graph then owns the scratch. That holds memory for each call, where
+  /// allocation nodes share theirs, so it is for calls that need little.
+  void avoid_allocation_nodes() { tenure_in_graph_ = scratch_block::tenure::owned_by_graph; }
 
   /// The stream's own memory, as the context lends it. Null if the caller supplies the scratch, and in a
   /// graph, which may be replayed on any stream.
@@ -66,14 +77,21 @@ class job {
     if (!measuring()) context_.load_kernel(kernel);
   }
   void copy(void* destination, void const* source, std::size_t bytes) const;
-  void upload(std::byte* device, std::byte const* host, std::size_t bytes) const;
-  void download(std::byte* host, std::byte const* device, std::size_t bytes) const;
-  /// Call it before an upload: queued work may still be writing the host's memory.
+  void upload(std::byte* device, std::byte const* host, std::size_t bytes, std::byte* backup = nullptr) const;
+  void download(std::byte* host, std::byte const* device, std::size_t bytes);
+  /// As the last step. `host` has the value once the job has run.
+  template <class T>
+  void read_back(T& host, T const* device) {
+    download(reinterpret_cast<std::byte*>(&host), reinterpret_cast<std::byte const*>(device), sizeof host);
+  }
+  /// Call it between taking an upload's scratch and the upload: queued work may still be writing the host's
+  /// memory.
   void await_host_data();
 
   /// Runs one of CUB's device-wide algorithms, given as `algorithm(storage, bytes)`.
   template <class Algorithm>
   void call_cub(char const* name, Algorithm algorithm) {
+    static_cast<void>(cudaGetLastError());  // CUB would take an earlier failure for its own, and remember it
     std::size_t bytes = cub_bytes_;
     check(algorithm(rehearsing_ ? nullptr : block_->data() + cub_offset_, bytes), name);
     if (rehearsing_) cub_bytes_ = std::max(cub_bytes_, bytes);
@@ -100,14 +118,22 @@ class job {
  private:
   struct staged {
     core::array host;
-    std::byte* device;
-    bool copy_back;
+    bool is_read;
+    bool is_written;
+    std::byte* device = nullptr;  // null until the steps ask for it, each time that they run
+    /// If the download replaces what the upload read, a GPU that failed midway would leave neither.
+    std::optional<core::host_buffer<std::byte>> backup{};
   };
 
   explicit job(detail::call const& call);
+  /// Waits for the stream, but throws `gpu_busy` if that takes far longer than work on `bytes` should.
+  void await_or_give_up(std::size_t bytes) const;
   void report_need() const;
   bool begin();
   void finish();
+  [[nodiscard]] bool needs_synchronization();
+  /// Leaves the host's inputs as they were, and nothing under way that could still write host memory.
+  void roll_back() noexcept;
   std::byte* take(std::size_t bytes);
   std::byte* stage(core::array const& array, bool reads, bool writes);
 
@@ -115,10 +141,13 @@ class job {
   relaxed_capture relaxed_;
   context& context_;
   cudaStream_t stream_;
+  unsigned long long stream_id_ = 0;  // unless the call is measured or captured
   bool rehearsing_ = true;
   bool waits_;
   bool capturing_ = false;
   bool host_data_is_ready_ = false;
+  bool has_begun_download_ = false;
+  scratch_block::tenure tenure_in_graph_ = scratch_block::tenure::allocation_node;
   std::optional<void*> stream_memory_;
   std::size_t taken_ = 0;
   std::size_t most_taken_ = 0;

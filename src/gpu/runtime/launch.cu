@@ -1,8 +1,7 @@
 #include "gpu/runtime/launch.cuh"
 
-#include <cub/util_device.cuh>
-
 #include "core/portable.hpp"
+#include "gpu/runtime/device.hpp"
 
 namespace muster::gpu_backend {
 namespace {
@@ -17,10 +16,9 @@ __global__ void __launch_bounds__(clear_threads) clear_vectors(uint4* vectors, s
 
 }  // namespace
 
+int oldest_architecture() { return std::min({__CUDA_ARCH_LIST__}) / 10; }
+
 void launch_kernel(job const& work, void const* kernel, grid shape, void** arguments) {
-  // What counts is the architecture that the running code was compiled for: older code does not wait.
-  int compiled_for = 0;
-  MUSTER_CUDA_CALL(cub::PtxVersion, compiled_for, work.device().ordinal);
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -35,7 +33,8 @@ void launch_kernel(job const& work, void const* kernel, grid shape, void** argum
   // wants the cache does not start early.
   bool const wants_cache =
       shape.shared_bytes == 0 && shape.blocks >= std::size_t{16} * work.device().multiprocessors;
-  config.numAttrs = compiled_for >= 900 && !wants_cache ? 1 : 0;
+  // What counts is the architecture that the running code was compiled for: older code does not wait.
+  config.numAttrs = work.compiled_for() >= 90 && !wants_cache ? 1 : 0;
   MUSTER_CUDA_CALL(cudaLaunchKernelExC, &config, kernel, arguments);
 }
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 
 #include "gpu/runtime/job.hpp"
+#include "gpu/runtime/module.cuh"
 
 namespace muster::gpu_backend {
 

@@ -1,5 +1,5 @@
 // Device memory that outlives a call.
-#include <cstdint>
+#include <cstddef>
 
 #include "gpu/backend.hpp"
 #include "gpu/runtime/check.hpp"
@@ -13,6 +13,7 @@ namespace {
 
 template <class Work>
 void run_and_wait(stream_handle stream, Work work) {
+  require();
   relaxed_capture const relaxed;
   cudaStream_t const queue = stream_or_legacy(stream);
   detail::call const call{"muster::device_array",
@@ -25,6 +26,7 @@ void run_and_wait(stream_handle stream, Work work) {
 }  // namespace
 
 void* allocate(std::size_t bytes) {
+  require();
   relaxed_capture const relaxed;
   void* memory = nullptr;
   cudaError_t status = cudaMalloc(&memory, bytes);
@@ -39,6 +41,7 @@ void* allocate(std::size_t bytes) {
 
 void release(void* memory) noexcept {
   // This fails once the context or the runtime is gone, as for a static array at exit. So is the memory then.
+  if (!available()) return;
   relaxed_capture const relaxed;
   if (cudaFree(memory) != cudaSuccess) static_cast<void>(cudaGetLastError());
 }
@@ -60,6 +63,7 @@ void fetch(void* host, void const* device, std::size_t bytes, stream_handle stre
 }
 
 std::size_t pinned_bytes() {
+  relaxed_capture const relaxed;
   std::size_t bytes = 0;
   for (staging_ring& ring : context::current().staging_rings()) bytes += ring.bytes();
   return bytes;
@@ -71,12 +75,16 @@ void release_pinned() {
 }
 
 std::size_t pooled_bytes() {
-  std::uint64_t bytes = 0;
-  MUSTER_CUDA_CALL(cudaMemPoolGetAttribute, context::current().pool(), cudaMemPoolAttrReservedMemCurrent,
-                   &bytes);
-  return bytes;
+  relaxed_capture const relaxed;
+  return context::current().pool().reserved_bytes();
 }
 
-void trim_pool() { MUSTER_CUDA_CALL(cudaMemPoolTrimTo, context::current().pool(), 0); }
+void trim_pool() {
+  relaxed_capture const relaxed;
+  context& current = context::current();
+  // Asking lets the pool see the frees of work that was given up on and has run since.
+  static_cast<void>(current.streams().is_stalled());
+  current.pool().trim();
+}
 
 }  // namespace muster::gpu_backend

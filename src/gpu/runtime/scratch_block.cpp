@@ -19,7 +19,7 @@ void* from_workspace(detail::call const& call, workspace const& buffer, std::siz
   if (memory == nullptr || std::align(scratch_block::alignment, bytes, memory, room) == nullptr) {
     throw out_of_memory(scratch_block::workspace_size(bytes), "the workspace");
   }
-  if (locate(call, memory, "the workspace") != memory_kind::device) {
+  if (locate(call, memory, bytes, "the workspace") != memory_kind::device) {
     core::refuse(call, "the workspace is not in device memory");
   }
   return memory;
@@ -38,16 +38,17 @@ void* from_resource(scratch_resource& resource, cudaStream_t stream, std::size_t
 
 }  // namespace
 
-scratch_block::scratch_block(detail::call const& call, cudaMemPool_t pool, std::size_t bytes)
-    : settings_(call.where.settings()), bytes_(bytes) {
+scratch_block::scratch_block(detail::call const& call, scratch_pool& pool, std::size_t bytes, tenure how)
+    : settings_(call.where.settings()), bytes_(bytes), tenure_(how) {
   cudaStream_t const stream = stream_or_legacy(settings_.stream);
   if (settings_.buffer != nullptr) {
     memory_ = from_workspace(call, *settings_.buffer, bytes);
   } else if (settings_.resource != nullptr) {
     memory_ = from_resource(*settings_.resource, stream, bytes);
+  } else if (how == tenure::owned_by_graph) {
+    memory_ = pool.allocate_for_graph(bytes, stream);
   } else {
-    check_allocation(cudaMallocFromPoolAsync(&memory_, bytes, pool, stream), "cudaMallocFromPoolAsync", bytes,
-                     "device memory");
+    memory_ = pool.allocate(bytes, stream, how == tenure::allocation_node);
   }
 }
 
@@ -55,7 +56,8 @@ scratch_block::~scratch_block() {
   cudaStream_t const stream = stream_or_legacy(settings_.stream);
   if (settings_.resource != nullptr) {
     settings_.resource->deallocate(stream, memory_, bytes_, alignment);
-  } else if (settings_.buffer == nullptr && cudaFreeAsync(memory_, stream) != cudaSuccess) {
+  } else if (settings_.buffer == nullptr && tenure_ != tenure::owned_by_graph &&
+             cudaFreeAsync(memory_, stream) != cudaSuccess) {
     static_cast<void>(cudaGetLastError());  // the context has failed, and the next CUDA call will say so
   }
 }

@@ -3,8 +3,11 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <cstdint>
 
 #include <muster/detail/description.hpp>
+
+#include "gpu/runtime/scratch_pool.hpp"
 
 namespace muster::gpu_backend {
 
@@ -19,7 +22,10 @@ class scratch_block {
     return bytes == 0 ? 0 : bytes + alignment - 1;
   }
 
-  scratch_block(detail::call const& call, cudaMemPool_t pool, std::size_t bytes);
+  /// How memory from the pool is held.
+  enum class tenure : std::uint8_t { stream_ordered, allocation_node, owned_by_graph };
+
+  scratch_block(detail::call const& call, scratch_pool& pool, std::size_t bytes, tenure how);
   scratch_block(scratch_block const&) = delete;
   scratch_block& operator=(scratch_block const&) = delete;
   ~scratch_block();
@@ -29,6 +35,7 @@ class scratch_block {
  private:
   detail::settings settings_;
   std::size_t bytes_;
+  tenure tenure_;
   void* memory_ = nullptr;
 };
 

@@ -12,8 +12,10 @@ namespace muster::gpu_backend {
 class context;
 
 // As with `cudaMemcpyAsync`, `host` may be memory of any kind, and the copy is complete once `stream` is. But
-// an upload may read `host` at once, so nothing queued may still be writing it.
-void upload(context& owner, std::byte* device, std::byte const* host, std::size_t bytes, cudaStream_t stream);
+// an upload may read `host` at once, so nothing queued may still be writing it. If there is a `backup`, it
+// holds the host's bytes too on return.
+void upload(context& owner, std::byte* device, std::byte const* host, std::size_t bytes, cudaStream_t stream,
+            std::byte* backup = nullptr);
 void download(context& owner, std::byte* host, std::byte const* device, std::size_t bytes,
               cudaStream_t stream);
 

@@ -31,7 +31,7 @@ core::segment_outcome run_on_segments(detail::call const& call, core::segment_li
   job::run(call, [&](job& work) {
     device_segments const segments = check_segments(work, list);
     steps(work, segments);
-    if (work.waits()) work.copy(&verdict, segments.verdict, sizeof verdict);
+    if (work.waits()) work.read_back(verdict, segments.verdict);
   });
   if (verdict.bad_offsets != 0) return core::segment_outcome::bad_offsets;
   return verdict.overflow != 0 ? core::segment_outcome::overflow : core::segment_outcome::done;

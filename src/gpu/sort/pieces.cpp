@@ -10,8 +10,8 @@ void sort_pieces(detail::call const& call, core::array const& input, std::size_t
                  core::array const& output, core::key_list const& keys) {
   std::size_t const size = input.element_size;
   job::run(call, [&](job& work) {
-    work.await_host_data();
     auto* const held = work.scratch<std::byte>(piece * size);
+    work.await_host_data();
     for (std::size_t first = 0; first < input.count; first += piece) {
       std::size_t const count = std::min(piece, input.count - first);
       work.upload(held, input.data + first * size, count * size);

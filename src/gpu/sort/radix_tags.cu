@@ -3,6 +3,7 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <utility>
 
+#include "gpu/runtime/module.cuh"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
