@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include <muster/device.hpp>
+#include <muster/muster.hpp>
 
 #include "contest.hpp"
 
@@ -74,6 +74,16 @@ class ratio_table : public benchmark::BenchmarkReporter {
   bool failed_ = false;
 };
 
+/// With no policy, host data goes to the GPU only once the work has repaid its start. The contests time what
+/// follows.
+void start_gpu_for_host_data() {
+  std::vector<float> values(1 << 24);
+  for (int sorts = 0; !muster::chooses_gpu(muster::operation::sort, 10'000, sizeof(float)); ++sorts) {
+    if (sorts == 1000) throw std::runtime_error("host data does not reach the GPU");
+    muster::sort(values);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -81,6 +91,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   try {
     if (!muster::gpu_available()) throw std::runtime_error("the benchmarks need a GPU");
+    start_gpu_for_host_data();
     bench::add_reduction_contests();
     bench::add_sort_contests();
     bench::add_interface_contests();

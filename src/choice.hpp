@@ -20,6 +20,9 @@ constexpr bool pays_for_transfer(operation what, std::size_t count, std::size_t 
   }
 }
 
+/// `chooses_gpu` for a call that is about to run, whose work counts towards the GPU's start.
+bool commits_to_gpu(operation what, std::size_t count, std::size_t record_size);
+
 /// Copying keys out of their records takes a pass of its own, and moving the records on the host two more.
 constexpr bool sends_only_keys(std::size_t count, std::size_t record_size, std::size_t key_bytes,
                                bool moves_records) {

@@ -172,7 +172,7 @@ backend front_door::choose(operation what, core::array const& records) {
   // With device data, the job waits before it uploads anything.
   if (any_on_host_ && (!any_on_device_ || any_host_function_)) await_host_data();
   if (needs_gpu()) take_private_stream();
-  return needs_gpu() || (is_open && chooses_gpu(what, records.count, records.element_size))
+  return needs_gpu() || (is_open && commits_to_gpu(what, records.count, records.element_size))
              ? backend::on_gpu
              : backend::on_cpu;
 }

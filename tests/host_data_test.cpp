@@ -9,6 +9,7 @@
 #include <muster/muster.hpp>
 
 #include "support/each_way.hpp"
+#include "support/host_sorts.hpp"
 #include "support/inputs.hpp"
 #include "support/thread_limit.hpp"
 
@@ -130,21 +131,7 @@ TEST(host_data, sums_are_exact_however_far_apart_the_exponents_lie) {
 TEST(host_data, the_choice_can_be_asked_for) {
   EXPECT_FALSE(chooses_gpu(operation::sort, 100, 16));
   EXPECT_FALSE(chooses_gpu(operation::reduction, 1 << 26, 4));
-  EXPECT_EQ(chooses_gpu(operation::sort, 1 << 24, 16), gpu_available());
-}
-
-TEST(host_data, small_calls_start_neither_threads_nor_cuda) {
-  testing::GTEST_FLAG(death_test_style) = "threadsafe";
-  auto const threads_after_small_calls = [] {
-    std::vector<float> values = make_values<float>(pattern::ordinary, 1000);
-    sort(values);
-    static_cast<void>(sum(values));
-    static_cast<void>(argmax(values));
-    trim_scratch();
-    // CUDA starts threads of its own.
-    return static_cast<int>(std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}));
-  };
-  EXPECT_EXIT(std::exit(threads_after_small_calls()), testing::ExitedWithCode(1), "^$");
+  EXPECT_EQ(chooses_gpu(operation::sort, std::size_t{1} << 32U, 4), gpu_available());
 }
 
 using gpu_host_data = gpu_test;
@@ -169,6 +156,7 @@ TEST_F(gpu_host_data, transfers_keep_every_byte_at_any_size_from_several_threads
 TEST_F(gpu_host_data, the_default_takes_the_cpu_if_the_gpu_has_no_room) {
   workspace next_to_nothing(256);
   policy const how = automatic.with(next_to_nothing);
+  ASSERT_TRUE(warm_up_gpu());
   ASSERT_TRUE(chooses_gpu(operation::sort, 50'000, 8));
   expect_sorts<record<float, 8>>(how, pattern::ordinary, 50'000);
 

@@ -16,8 +16,8 @@ enum class operation : std::uint8_t {
   reduction,       ///< Sums and extremes, segmented or not, `segment_offsets` and `permute`.
 };
 
-/// Whether that operation on `count` host records would go through the GPU, given the threads that OpenMP now
-/// allows.
+/// Whether that operation on `count` host records would now go to the GPU, given the threads that OpenMP
+/// allows and what the GPU's start would still cost.
 [[nodiscard]] MUSTER_API bool chooses_gpu(operation what, std::size_t count, std::size_t record_size);
 
 }  // namespace muster
