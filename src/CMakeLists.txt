@@ -14,6 +14,7 @@ add_library(muster ${muster_linkage}
   sort.cpp
   sum.cpp
   top_k.cpp
+  wait.cpp
   core/host_buffer.cpp
   core/key_words.cpp
   core/process.cpp
@@ -45,6 +46,7 @@ if(MUSTER_CUDA)
     gpu/runtime/context.cpp
     gpu/runtime/device.cpp
     gpu/runtime/driver.cpp
+    gpu/runtime/finding_log.cpp
     gpu/runtime/job.cpp
     gpu/runtime/launch.cu
     gpu/runtime/locate.cpp

@@ -44,7 +44,7 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
 
   if (found.status == status::output_too_short)
     door.refuse("there are more groups than the " + std::to_string(room) + " that the outputs have room for");
-  if (found.status == status::overflow) door.report_overflow();
+  if (found.status == status::overflow) door.report(core::finding::overflow);
   return found.value;
 }
 

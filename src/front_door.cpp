@@ -19,8 +19,9 @@ front_door::front_door(detail::call const& call)
 
 void front_door::refuse(std::string const& cause) const { core::refuse(call(), cause); }
 
-void front_door::report_overflow() const {
-  throw std::overflow_error(std::string(name_) + ": a sum does not fit in 64 bits");
+void front_door::report(core::finding what) const {
+  if (what != core::finding::overflow) refuse(core::describe(what));
+  throw std::overflow_error(std::string(name_) + ": " + core::describe(what));
 }
 
 core::array front_door::admit(detail::range const& range, char const* role) {

@@ -15,6 +15,7 @@
 #include <muster/span.hpp>
 
 #include "core/data.hpp"
+#include "core/findings.hpp"
 #include "core/host_buffer.hpp"
 #include "core/segments.hpp"
 #include "gpu/backend.hpp"
@@ -77,7 +78,7 @@ class front_door {
     return {name_, policy{settings_}, private_stream_.has_value(), may_give_up_};
   }
   [[noreturn]] void refuse(std::string const& cause) const;
-  [[noreturn]] void report_overflow() const;
+  [[noreturn]] void report(core::finding what) const;
 
  private:
   [[nodiscard]] bool needs_gpu() const {

@@ -28,7 +28,7 @@ void permute(call const& call, range const& order, std::size_t largest_index, sp
   if (indices.count == 0 || chosen == backend::none) return;
   bool const valid = chosen == backend::on_gpu ? gpu_backend::permute(door.call(), indices, admitted)
                                                : cpu_backend::permute(indices, admitted);
-  if (!valid) door.refuse("the order is no permutation: an index is out of range or appears twice");
+  if (!valid) door.report(core::finding::no_permutation);
 }
 
 }  // namespace muster::detail

@@ -12,9 +12,8 @@ namespace muster::detail {
 namespace {
 
 void throw_unless_done(front_door const& door, core::segment_outcome outcome) {
-  if (outcome == core::segment_outcome::bad_offsets)
-    door.refuse("the offsets decrease, or pass the end of the input");
-  if (outcome == core::segment_outcome::overflow) door.report_overflow();
+  if (outcome == core::segment_outcome::bad_offsets) door.report(core::finding::bad_offsets);
+  if (outcome == core::segment_outcome::overflow) door.report(core::finding::overflow);
 }
 
 }  // namespace

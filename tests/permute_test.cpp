@@ -40,11 +40,7 @@ TEST_P(permuting, changes_nothing_by_an_order_that_is_no_permutation) {
     auto const order = place(indices);
     auto const values = place(original);
     auto const call = [&] { run([&](policy const& how) { permute(how, order, values); }); };
-    if (GetParam() == way::gpu_graph) {
-      call();
-    } else {
-      EXPECT_TRUE(refuses(call, "no permutation"));
-    }
+    EXPECT_TRUE(refuses(call, "no permutation"));
     EXPECT_EQ(values.to_vector(), original);
   }
 }

@@ -136,11 +136,7 @@ TEST_P(segmented, an_integer_sum_that_does_not_fit_is_marked) {
   auto const values = place(std::vector<std::int64_t>{most, most, -most, most, 1, 0});
   auto const sums = place(std::vector<std::int64_t>(2));
   auto const call = [&] { run([&](policy const& how) { segmented_sum(how, values, rows(3), sums); }); };
-  if (waits()) {
-    EXPECT_THROW(call(), std::overflow_error);
-  } else {
-    call();
-  }
+  EXPECT_THROW(call(), std::overflow_error);
   EXPECT_EQ(sums.to_vector(), (std::vector{most, no_sum<std::int64_t>}));
 }
 
@@ -196,11 +192,7 @@ TEST_P(segmented, bad_offsets_change_nothing) {
              [&](policy const& how) { segmented_sum(how, values, segments(offsets), sums); },
              [&](policy const& how) { segmented_argmin(how, values, segments(offsets), indices); },
              [&](policy const& how) { segmented_sort_by(how, values, segments(offsets)); }}) {
-      if (waits()) {
-        EXPECT_TRUE(refuses([&] { run(call); }, "the offsets decrease, or pass the end"));
-      } else {
-        run(call);
-      }
+      EXPECT_TRUE(refuses([&] { run(call); }, "the offsets decrease, or pass the end"));
     }
     EXPECT_EQ(sums.to_vector(), std::vector<float>(3, 7));
     EXPECT_EQ(indices.to_vector(), std::vector<int>(3, 7));

@@ -22,4 +22,5 @@
 #include <muster/span.hpp>
 #include <muster/sum.hpp>
 #include <muster/top_k.hpp>
+#include <muster/wait.hpp>
 // IWYU pragma: end_exports

@@ -19,8 +19,8 @@ MUSTER_API void permute(call const& call, range const& order, std::size_t larges
 inline namespace MUSTER_DIALECT {
 
 /// Reorders each array in place: `array[i]` becomes the old `array[order[i]]`. All ranges have one length,
-/// and none overlaps another. If `order` is no permutation, nothing changes, and a call that waits throws
-/// `std::invalid_argument`.
+/// and none overlaps another. If `order` is no permutation, nothing changes, and the call throws
+/// `std::invalid_argument`, or leaves that to `muster::wait` if it is only queued.
 template <class Order, class... Ranges>
 void permute(policy const& where, Order const& order, Ranges&&... arrays) {
   using index = detail::element_t<Order const>;

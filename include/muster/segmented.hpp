@@ -29,8 +29,8 @@ MUSTER_API void sort_segments(call const& call, range const& records, segmentati
 
 inline namespace MUSTER_DIALECT {
 
-/// Exact sums, as `sum_t<K>`. An integer sum that does not fit is written as `no_sum`, and a call that waits
-/// then throws `std::overflow_error`.
+/// Exact sums, as `sum_t<K>`. An integer sum that does not fit is written as `no_sum`, and the call then
+/// throws `std::overflow_error`, or leaves that to `muster::wait` if it is only queued.
 MUSTER_SEGMENTED(segmented_sum, sum)
 
 /// Extreme keys. An empty segment gets the far end of the key's range, such as -inf for a maximum, or an

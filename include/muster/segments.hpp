@@ -42,8 +42,8 @@ MUSTER_API void find_offsets(call const& call, range const& input, key const& ke
 inline namespace MUSTER_DIALECT {
 
 /// Segment `i` is `[offsets[i], offsets[i + 1])`, and may be empty. The result refers to `offsets`, like a
-/// span. If they decrease or pass the input's end, a call changes nothing, and throws `std::invalid_argument`
-/// if it waits.
+/// span. If they decrease or pass the input's end, a call changes nothing, and throws
+/// `std::invalid_argument`, or leaves that to `muster::wait` if it is only queued.
 template <class Offsets>
 [[nodiscard]] detail::segmentation segments(Offsets const& offsets) {
   using offset = detail::element_t<Offsets const>;

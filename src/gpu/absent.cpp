@@ -23,7 +23,7 @@ bool has_been_used() { return false; }
 memory_kind locate(detail::call const&, void const*, std::size_t, char const*) {
   return memory_kind::pageable;
 }
-void wait(detail::call const&) {}
+void wait(detail::call const&, bool) {}
 bool leaves_nothing_to_wait_for(cuda_error const&) { return true; }
 readiness current_readiness() { return readiness::no_context; }
 private_stream::~private_stream() = default;

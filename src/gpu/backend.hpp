@@ -68,8 +68,9 @@ class private_stream {
 
 /// Refuses memory of another GPU than the current one.
 memory_kind locate(detail::call const& call, void const* address, std::size_t bytes, char const* role);
-/// Waits for the call's stream. It starts nothing if no work can have been queued.
-void wait(detail::call const& call);
+/// Waits for the call's stream, and throws what queued calls have found there, or also in any graph. It
+/// starts nothing if no work can have been queued.
+void wait(detail::call const& call, bool of_every_graph = false);
 /// Of an error from `wait`.
 bool leaves_nothing_to_wait_for(cuda_error const& error);
 

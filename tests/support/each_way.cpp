@@ -10,6 +10,17 @@ namespace {
 constexpr std::size_t guard_size = 256;
 constexpr std::byte guard{0xa5};
 
+template <class Error>
+testing::AssertionResult throws(std::function<void()> const& call, std::string const& cause) {
+  try {
+    call();
+  } catch (Error const& error) {
+    if (std::string(error.what()).find(cause) != std::string::npos) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "it had another cause: " << error.what();
+  }
+  return testing::AssertionFailure() << "the call was accepted";
+}
+
 }  // namespace
 
 guarded_bytes::guarded_bytes(void const* source, std::size_t bytes, std::size_t misalignment, bool on_device)
@@ -41,6 +52,7 @@ policy each_way::where() const {
 void each_way::run(std::function<void(policy const&)> const& calls) const {
   if (!stream_) return calls(where());
   graph(*stream_, [&] { calls(where()); }).replay();
+  wait(*stream_);
 }
 
 std::string name_of(testing::TestParamInfo<way> const& info) {
@@ -59,13 +71,11 @@ testing::AssertionResult same_bytes(void const* actual, void const* expected, st
 }
 
 testing::AssertionResult refuses(std::function<void()> const& call, std::string const& cause) {
-  try {
-    call();
-  } catch (std::invalid_argument const& error) {
-    if (std::string(error.what()).find(cause) != std::string::npos) return testing::AssertionSuccess();
-    return testing::AssertionFailure() << "refused for another cause: " << error.what();
-  }
-  return testing::AssertionFailure() << "the call was accepted";
+  return throws<std::invalid_argument>(call, cause);
+}
+
+testing::AssertionResult fails_with(std::function<void()> const& call, std::string const& cause) {
+  return throws<cuda_error>(call, cause);
 }
 
 }  // namespace muster::test

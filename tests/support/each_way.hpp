@@ -70,9 +70,6 @@ class each_way : public testing::TestWithParam<way> {
     return GetParam() == way::gpu_device_data || GetParam() == way::gpu_graph;
   }
 
-  /// Whether a call that returns nothing waits, and so can throw over what it finds.
-  [[nodiscard]] static bool waits() { return GetParam() != way::gpu_graph; }
-
   /// A copy of `values` where this way keeps its data, `misalignment` bytes past a 16-byte boundary.
   template <class T>
   [[nodiscard]] static placed<T> place(std::vector<T> const& values, std::size_t misalignment = 0) {
@@ -112,6 +109,8 @@ testing::AssertionResult same_bytes(std::vector<T> const& actual, std::vector<T>
 
 /// Passes if `call` throws `std::invalid_argument` with `cause` in its message.
 testing::AssertionResult refuses(std::function<void()> const& call, std::string const& cause);
+/// The same for `cuda_error`.
+testing::AssertionResult fails_with(std::function<void()> const& call, std::string const& cause);
 
 }  // namespace muster::test
 

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <vector>
 
+#include "gpu/runtime/finding_log.hpp"
 #include "gpu/runtime/modules.hpp"
 #include "gpu/runtime/private_streams.hpp"
 #include "gpu/runtime/scratch_pool.hpp"
@@ -62,11 +63,13 @@ class context {
   [[nodiscard]] auto& staging_rings() { return staging_rings_; }
   [[nodiscard]] private_streams& streams() { return streams_; }
   [[nodiscard]] module_loader& modules() { return modules_; }
+  [[nodiscard]] finding_log& findings() { return findings_; }
 
  private:
   std::array<staging_ring, 2> staging_rings_;
   private_streams streams_;
   module_loader modules_;
+  finding_log findings_;
   device_limits limits_;
   scratch_pool& pool_;
   std::mutex guard_;

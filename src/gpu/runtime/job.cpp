@@ -75,6 +75,11 @@ result_sink job::result(core::array const& array) {
   return mailbox_->sink();
 }
 
+finding_sink job::findings() {
+  if (waits_ || measuring()) return {};
+  return context_.findings().sink_for(context_, stream_, stream_id_, capturing_);
+}
+
 core::column job::column(core::bound_key const& key, std::byte* copy) {
   std::byte const* const records = input(key.source);
   if (!key.is_function()) return {records + key.key.offset, key.source.element_size};
@@ -151,6 +156,12 @@ bool job::begin() {
     core::refuse(call_,
                  "graph capture cannot use a scratch_resource; use the default pool or a muster::workspace");
   }
+  // A call that throws must not have changed its input. One that returns a value changes none, so it checks
+  // at its end, and need not wait twice.
+  if (waits_ && !mailbox_ && context_.findings().concerns(call_)) {
+    MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
+    context_.findings().throw_any(call_);
+  }
   for (staged& array : staged_) {
     array.device = nullptr;
     if (array.is_read && array.is_written) array.backup.emplace(array.host.bytes());
@@ -174,6 +185,7 @@ void job::finish() {
   if (!waits_) return;
   if (mailbox_) mailbox_->receive(stream_);
   if (needs_synchronization()) MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
+  if (mailbox_) context_.findings().throw_any(call_);
 }
 
 /// A result in the mailbox is proof that all before it has run, and comes 2 us before the driver knows. That

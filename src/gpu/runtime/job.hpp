@@ -68,6 +68,8 @@ class job {
   std::byte* input_and_output(core::array const& array);
   /// A small output that the last kernels write.
   result_sink result(core::array const& array);
+  /// Where kernels report bad input.
+  finding_sink findings();
   /// The values of a member, or of a key function, which runs now, and may `copy` the records on the way.
   core::column column(core::bound_key const& key, std::byte* copy = nullptr);
   std::vector<core::column> columns(core::key_list const& keys);

@@ -21,6 +21,7 @@ void run_and_wait(stream_handle stream, Work work) {
   if (is_capturing(call)) refuse_waiting_in_capture(call);
   work(queue);
   MUSTER_CUDA_CALL(cudaStreamSynchronize, queue);
+  if (has_been_used()) context::current().findings().throw_any(call);
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ void refuse_waiting_in_capture(detail::call const& call) {
       "device memory, and use an _into form for values");
 }
 
-void wait(detail::call const& call) {
+void wait(detail::call const& call, bool of_every_graph) {
   stream_handle const named = call.where.settings().stream;
   bool const is_default = named == nullptr || named == cudaStreamLegacy || named == cudaStreamPerThread;
   if ((is_default && !has_context() && !is_in_stream_callback()) || !exists()) return;
@@ -83,6 +83,11 @@ void wait(detail::call const& call) {
   } else if (!wait_for_legacy_stream()) {
     return wait_behind_legacy_stream();
   }
+  if (!has_been_used()) return;
+  context& current = context::current();
+  // The findings of another GPU's stream are in that GPU's log.
+  if (of_every_graph) require_own_stream(call, current.limits().ordinal);
+  current.findings().throw_any(call, of_every_graph);
 }
 
 bool leaves_nothing_to_wait_for(cuda_error const& error) {

@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(grid_move_threads) check_offsets(device_segmen
   grid_move(
       segments.table.count.capacity + 1, [&](std::size_t i) { return segments.table.is_sound(i); },
       [&](std::size_t /*index*/, bool is_sound) {
-        if (!is_sound) segments.verdict->bad_offsets = 1;
+        if (!is_sound) segments.findings.raise(segments.verdict->bad_offsets, core::finding::bad_offsets);
       });
 }
 
@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(grid_move_threads)
 }  // namespace
 
 device_segments check_segments(job& work, core::segment_list const& list) {
-  device_segments segments{list.table, nullptr};
+  device_segments segments{list.table, nullptr, work.findings()};
   if (list.offsets.count > 0) segments.table.offsets = work.input(list.offsets);
   segments.verdict = zeroed_scratch<segment_verdict>(work, 1);
   if (list.offsets.count > 0) launch(work, check_offsets, sweep_of(work, list.offsets.count), segments);

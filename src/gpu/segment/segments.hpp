@@ -20,6 +20,7 @@ struct segment_verdict {
 struct device_segments {
   core::segment_table table;
   segment_verdict* verdict;
+  finding_sink findings{};
 };
 
 device_segments check_segments(job& work, core::segment_list const& list);

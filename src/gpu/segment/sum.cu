@@ -22,6 +22,7 @@ struct summer {
   core::column values;
   std::byte* output;
   segment_verdict* verdict;
+  finding_sink findings;
 
   [[nodiscard]] __device__ typename Format::bits load(std::size_t index) const {
     return core::load_aligned<typename Format::bits>(values.at(index));
@@ -145,7 +146,7 @@ struct integer_summer : summer<Format> {
     bool const fits = static_cast<written>(total.sum) == total.sum;
     reinterpret_cast<written*>(this->output)[segment] =
         fits ? static_cast<written>(total.sum) : no_sum<written>;
-    if (!fits) this->verdict->overflow = 1;
+    if (!fits) this->findings.raise(this->verdict->overflow, core::finding::overflow);
   }
 };
 
@@ -213,7 +214,7 @@ void sum_segments(job& work, device_segments const& segments, core::scalar type,
                   std::byte* output) {
   core::with_format(type, [&](auto format) {
     using layout = decltype(format);
-    summer<layout> const task{values, output, segments.verdict};
+    summer<layout> const task{values, output, segments.verdict, segments.findings};
     if constexpr (layout::is_float) {
       run_reducer(work, segments,
                   summing<std::conditional_t<sizeof(typename layout::bits) == 8, double_summer,
