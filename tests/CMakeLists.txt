@@ -53,7 +53,7 @@ if(MUSTER_CUDA)
   target_compile_definitions(muster_test_support PUBLIC MUSTER_WITH_CUDA)
   target_link_libraries(muster_test_support PUBLIC CUDA::cudart_static)
   target_sources(muster_test_support PRIVATE support/slow_kernels.cu)
-  target_sources(muster_tests PRIVATE key_function_test.cu large_test.cu process_test.cpp streams_test.cu)
+  target_sources(muster_tests PRIVATE graphs_test.cpp host_memory_test.cpp key_function_test.cu large_test.cu process_test.cpp streams_test.cu)
 
   add_library(muster_plugin OBJECT plugin.cu)
   target_link_libraries(muster_plugin PUBLIC muster::muster)

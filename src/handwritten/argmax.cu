@@ -93,7 +93,7 @@ __global__ void one_pass(float const* values, std::size_t count, std::size_t* wi
 
 void argmax_in_passes(decltype(&tournament) kernel, span<float const> values, std::size_t* index,
                       reduction_scratch& scratch, stream_handle stream) {
-  check_arguments(values, index, scratch);
+  check_arguments(values, index, scratch, stream);
   auto const pass = [&](std::size_t const* entrants, std::size_t count, std::size_t* winners) {
     launch(kernel, blocks_for(count), stream, values.data(), entrants, count, winners);
   };
@@ -114,7 +114,7 @@ void argmax_with_shuffles(span<float const> values, std::size_t* index, reductio
 
 void argmax_in_one_pass(span<float const> values, std::size_t* index, reduction_scratch& scratch,
                         stream_handle stream) {
-  check_arguments(values, index, scratch);
+  check_arguments(values, index, scratch, stream);
   launch(one_pass, resident_blocks(one_pass, values.size()), stream, values.data(), values.size(),
          partials_in<std::size_t>(scratch), scratch.finished_blocks.data(), index);
 }

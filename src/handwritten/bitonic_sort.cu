@@ -30,7 +30,7 @@ __global__ void compare_and_swap(tag* tags, std::size_t count, std::size_t dista
 
 void bitonic_sort(sort_request const& request, sort_scratch& scratch, stream_handle stream) {
   if (request.count == 0) return;
-  check_arguments(request, scratch);
+  check_arguments(request, scratch, stream);
   tag* const tags = scratch.tags.data();
   auto const step = [&](std::size_t distance, std::size_t flipped) {
     std::size_t const pairs = core::round_up(request.count, 2 * distance) / 2;

@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(block_threads, 3) scatter(radix_pass pass, tag
 
 void radix_sort(sort_request const& request, sort_scratch& scratch, stream_handle stream) {
   if (request.count == 0) return;
-  check_arguments(request, scratch);
+  check_arguments(request, scratch, stream);
   auto const tiles = static_cast<unsigned>(core::divide_up(request.count, tile_tags));
   tag* tags = scratch.tags.data();
   tag* spare = scratch.spare_tags.data();

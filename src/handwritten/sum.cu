@@ -81,7 +81,7 @@ __global__ void one_pass(float const* values, std::size_t count, float* partials
 
 void sum_in_passes(void (*kernel)(float const*, std::size_t, float*), span<float const> values, float* total,
                    reduction_scratch& scratch, stream_handle stream) {
-  check_arguments(values, total, scratch);
+  check_arguments(values, total, scratch, stream);
   reduce_in_passes(values.data(), values.size(), total, scratch,
                    [&](float const* input, std::size_t count, float* output) {
                      launch(kernel, blocks_for(count), stream, input, count, output);
@@ -92,7 +92,7 @@ void sum_in_passes(void (*kernel)(float const*, std::size_t, float*), span<float
 
 void sum_with_atomics(span<float const> values, float* total, reduction_scratch& scratch,
                       stream_handle stream) {
-  check_arguments(values, total, scratch);
+  check_arguments(values, total, scratch, stream);
   MUSTER_CUDA_CALL(cudaMemsetAsync, total, 0, sizeof *total, stream);
   launch(atomics, blocks_for(values.size()), stream, values.data(), values.size(), total);
 }
@@ -113,7 +113,7 @@ void sum_with_shuffles(span<float const> values, float* total, reduction_scratch
 
 void sum_with_vector_loads(span<float const> values, float* total, reduction_scratch& scratch,
                            stream_handle stream) {
-  check_arguments(values, total, scratch);
+  check_arguments(values, total, scratch, stream);
   std::size_t const blocks = resident_blocks(vector_loads, values.size());
   auto* const partials = partials_in<float>(scratch);
   launch(vector_loads, blocks, stream, values.data(), values.size(), partials);
@@ -122,7 +122,7 @@ void sum_with_vector_loads(span<float const> values, float* total, reduction_scr
 
 void sum_in_one_pass(span<float const> values, float* total, reduction_scratch& scratch,
                      stream_handle stream) {
-  check_arguments(values, total, scratch);
+  check_arguments(values, total, scratch, stream);
   launch(one_pass, resident_blocks(one_pass, values.size()), stream, values.data(), values.size(),
          partials_in<float>(scratch), scratch.finished_blocks.data(), total);
 }

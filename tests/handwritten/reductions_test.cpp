@@ -149,6 +149,22 @@ TEST_P(gpu_sum, replays_in_a_graph) {
   replay([](std::vector<float> const& values, float total) { EXPECT_EQ(total, exact_total(values)); });
 }
 
+TEST_P(gpu_sum, reads_memory_that_its_own_graph_allocates) {
+  device_array const source(std::vector(1000, 2.0F));
+  device_array<float> total(1);
+  handwritten::reduction_scratch scratch(source.size());
+  stream const queue;
+  graph(queue, [&] {
+    void* copy = nullptr;
+    check(cudaMallocAsync(&copy, source.size() * sizeof(float), queue.get()));
+    check(
+        cudaMemcpyAsync(copy, source.data(), source.size() * sizeof(float), cudaMemcpyDefault, queue.get()));
+    GetParam().run({static_cast<float*>(copy), source.size()}, total.data(), scratch, queue.get());
+    check(cudaFreeAsync(copy, queue.get()));
+  }).replay();
+  EXPECT_EQ(total.to_vector()[0], 2000);
+}
+
 TEST_P(gpu_sum, refuses_bad_arguments) { expect_refusals(); }
 
 using gpu_argmax = reduction<handwritten::argmax_function, std::size_t>;

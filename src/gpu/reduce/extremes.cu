@@ -158,6 +158,7 @@ void find_lowest(job& work, core::bound_key const& key, core::column values, cor
 
 void find_extremes(detail::call const& call, core::extreme_query const& query) {
   job::run(call, [&](job& work) {
+    work.avoid_allocation_nodes();
     result_sink const sink = work.result(query.destination.memory);
     auto const most = [](core::scalar /*type*/) { return std::size_t{most_keys_together}; };
     for_each_group(work, query.keys, most, [&](key_group const& group) {

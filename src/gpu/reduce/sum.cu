@@ -78,6 +78,7 @@ std::size_t adder_bytes(core::scalar type) {
 void write_sums(detail::call const& call, core::key_list const& keys, core::result_slot const& destination) {
   core::array const& records = keys.front().source;
   job::run(call, [&](job& work) {
+    work.avoid_allocation_nodes();
     result_sink const sink = work.result(destination.memory);
     auto const fitting = [&](core::scalar type) {
       return std::min<std::size_t>(

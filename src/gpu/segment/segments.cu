@@ -54,6 +54,7 @@ void measure_segments(job& work, device_segments const& segments, core::measurem
 core::segment_outcome reduce_segments(detail::call const& call, core::segment_list const& list,
                                       core::measurement const& wanted) {
   return run_on_segments(call, list, [&](job& work, device_segments const& segments) {
+    work.avoid_allocation_nodes();
     core::column const values = work.column(wanted.value);
     measure_segments(work, segments, wanted, values, work.input_and_output(wanted.output));
   });
@@ -61,6 +62,7 @@ core::segment_outcome reduce_segments(detail::call const& call, core::segment_li
 
 void find_offsets(detail::call const& call, core::bound_key const& key, core::array const& offsets) {
   job::run(call, [&](job& work) {
+    work.avoid_allocation_nodes();
     core::cell_search const search(key, work.column(key));
     launch(work, search_cells, sweep_of(work, offsets.count * grid_move_in_flight), search, key.source.live,
            {work.output(offsets), offsets.element_size}, offsets.count);
