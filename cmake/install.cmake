@@ -22,7 +22,7 @@ file(RELATIVE_PATH muster_pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${
 if(NOT MUSTER_SHARED)
   list(JOIN OpenMP_CXX_LIBRARIES " " muster_pc_static_libraries)
   if(MUSTER_CUDA)
-    string(APPEND muster_pc_static_libraries " -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -ldl -lrt")
+    string(APPEND muster_pc_static_libraries " -ldl -lrt")
   endif()
 endif()
 configure_file(cmake/muster.pc.in muster.pc @ONLY)

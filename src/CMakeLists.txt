@@ -86,7 +86,22 @@ if(MUSTER_CUDA)
     gpu/sort/split/splitters.cu
     gpu/sort/tags.cpp)
   # With the runtime inside, the library links from a CXX-only project and starts where there is no driver.
-  target_link_libraries(muster PRIVATE CUDA::cudart_static)
+  if(MUSTER_SHARED)
+    target_link_libraries(muster PRIVATE CUDA::cudart_static)
+  else()
+    target_include_directories(muster SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    target_link_libraries(muster PRIVATE ${CMAKE_DL_LIBS} pthread rt)
+    # The archive is linked here already, so it needs machine code whose symbols can all be made local.
+    target_compile_options(muster PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>
+      $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU>>:-Xcompiler=-fno-gnu-unique>
+      $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-fno-lto,-fno-lto>)
+    set_target_properties(muster PROPERTIES
+      INTERPROCEDURAL_OPTIMIZATION OFF CUDA_SEPARABLE_COMPILATION OFF CUDA_RUNTIME_LIBRARY None)
+    add_custom_command(TARGET muster POST_BUILD VERBATIM
+      COMMAND ${CMAKE_COMMAND} -DARCHIVE=$<TARGET_FILE:muster> -DRUNTIME=$<TARGET_FILE:CUDA::cudart_static>
+              -DLINKER=${CMAKE_LINKER} -DOBJCOPY=${CMAKE_OBJCOPY} -DAR=${CMAKE_AR}
+              -P ${PROJECT_SOURCE_DIR}/cmake/seal_archive.cmake)
+  endif()
   target_compile_definitions(muster PRIVATE CCCL_DISABLE_NVTX)
 else()
   target_sources(muster PRIVATE gpu/absent.cpp)
