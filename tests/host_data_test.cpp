@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cfenv>
 #include <cstdint>
-#include <filesystem>
 #include <thread>
 #include <vector>
 

@@ -1,11 +1,11 @@
 // What depends on how a process begins and ends. Each test runs in a fresh one.
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <vector>
 
 #include <muster/muster.hpp>
 
+#include "process/new_process.hpp"
 #include "support/cuda_check.hpp"
 #include "support/gpu.hpp"
 #include "support/inputs.hpp"
@@ -13,14 +13,7 @@
 namespace muster::test {
 namespace {
 
-class gpu_process : public gpu_test {
- protected:
-  /// `succeeds` must return true, and the process must then exit cleanly and silently.
-  static void expect_in_new_process(bool (*succeeds)()) {
-    testing::GTEST_FLAG(death_test_style) = "threadsafe";
-    EXPECT_EXIT(std::exit(succeeds() ? 0 : 1), testing::ExitedWithCode(0), "^$");
-  }
-};
+using gpu_process = gpu_test;
 
 bool sorts_and_sums() {
   auto const keys = make_values<float>(pattern::ordinary, 200'000);
