@@ -257,7 +257,7 @@ def performance_parts(run):
         "groups": run.listing(
             "Groups", [(f"10^{power}", f"sum_by_key/2^26/{10**power}/uniform") for power in range(2, 8)]
         ),
-        "machine": f"All figures are from one run on {context['date'][:10]}: an {context['gpu']} that moved "
+        "machine": f"The benchmarks are from one run on {context['date'][:10]}: an {context['gpu']} that moved "
         f"{float(context['bytes_per_second']) / 1e9:.0f} GB/s, and {context['num_cpus']} host cores.\n",
         **host_parts(run),
     }
@@ -271,14 +271,12 @@ def overview_chart(run):
         "Sort of a std::vector": "host_sort/.*",
         "Exact sum, against an inexact one": "sum/.*",
         "Argmax": "argmax/.*",
-        "Top-k, sorted against unsorted": "top_k/.*",
-        "Segmented sum and argmax": "segmented_(sum|argmax)/.*",
         "Segmented sort": "segmented_sort/.*",
-        "Sum by key": "sum_by_key/.*",
+        "Sum by key, against a sort and a reduction": "sum_by_key/.*",
     }
 
     def x_of(ratio):
-        return 340 + 62 * math.log2(ratio)
+        return 360 + 80 * math.log2(ratio)
 
     bottom = 64 + 26 * len(kinds)
     marks = [
@@ -295,7 +293,7 @@ def overview_chart(run):
             'fill="#666666"',
         ),
     ]
-    for ratio in (0.5, 1, 2, 4, 8, 16, 32, 64):
+    for ratio in (0.5, 1, 2, 4, 8, 16):
         marks.append(line(x_of(ratio), 62, x_of(ratio), bottom, "#444444" if ratio == 1 else "#e4e4e4"))
         marks.append(text(x_of(ratio), bottom + 12, f"{ratio}x", 'text-anchor="middle" fill="#666666"'))
     for row, (label, pattern) in enumerate(kinds.items()):
