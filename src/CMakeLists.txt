@@ -1,20 +1,5 @@
 add_library(muster ${muster_linkage}
-  by_key.cpp
-  choice.cpp
-  device.cpp
-  device_array.cpp
-  errors.cpp
-  extremes.cpp
-  for_components.cpp
-  front_door.cpp
-  host_sort.cpp
-  permute.cpp
-  scratch.cpp
-  segmented.cpp
-  sort.cpp
-  sum.cpp
-  top_k.cpp
-  wait.cpp
+  core/errors.cpp
   core/host_buffer.cpp
   core/key_words.cpp
   core/process.cpp
@@ -26,21 +11,42 @@ add_library(muster ${muster_linkage}
   cpu/reduce/segment_sums.cpp
   cpu/reduce/sum.cpp
   cpu/segments.cpp
-  cpu/select.cpp
   cpu/sort/bucket.cpp
   cpu/sort/items.cpp
   cpu/sort/merger.cpp
   cpu/sort/pieces.cpp
   cpu/sort/sort.cpp
   cpu/sort/ties.cpp
-  cpu/vectors.cpp)
+  cpu/top_k.cpp
+  cpu/vectors.cpp
+  dispatch/by_key.cpp
+  dispatch/choice.cpp
+  dispatch/device.cpp
+  dispatch/device_array.cpp
+  dispatch/dispatcher.cpp
+  dispatch/extremes.cpp
+  dispatch/for_components.cpp
+  dispatch/host_sort.cpp
+  dispatch/permute.cpp
+  dispatch/scratch.cpp
+  dispatch/segmented.cpp
+  dispatch/sort.cpp
+  dispatch/sum.cpp
+  dispatch/top_k.cpp
+  dispatch/wait.cpp)
 add_library(muster::muster ALIAS muster)
 
 if(MUSTER_CUDA)
   target_sources(muster PRIVATE
-    gpu/columns.cu
-    gpu/group/by_key.cu
-    gpu/group/tally.cu
+    gpu/group/group.cu
+    gpu/group/hash_aggregate.cu
+    gpu/primitives/check_order.cu
+    gpu/primitives/copy_column.cu
+    gpu/primitives/cycles.cu
+    gpu/primitives/encode.cu
+    gpu/primitives/gather.cu
+    gpu/primitives/permute.cu
+    gpu/primitives/radix_tags.cu
     gpu/reduce/extremes.cu
     gpu/reduce/sum.cu
     gpu/runtime/context.cpp
@@ -61,30 +67,24 @@ if(MUSTER_CUDA)
     gpu/runtime/stream.cpp
     gpu/runtime/trace.cpp
     gpu/runtime/transfer.cpp
-    gpu/segment/extremes.cu
-    gpu/segment/segments.cu
-    gpu/segment/sum.cu
-    gpu/select/filter.cu
-    gpu/select/rows.cu
-    gpu/select/select.cpp
-    gpu/sort/check_order.cu
-    gpu/sort/cycles.cu
-    gpu/sort/encode.cu
-    gpu/sort/gather.cu
+    gpu/segmented/extremes.cu
+    gpu/segmented/segmented.cu
+    gpu/segmented/sum.cu
     gpu/sort/merge_pieces.cu
-    gpu/sort/permute.cu
     gpu/sort/pieces.cpp
     gpu/sort/radix_records.cu
-    gpu/sort/radix_tags.cu
+    gpu/sort/sample/finish.cu
+    gpu/sort/sample/merge.cu
+    gpu/sort/sample/partition.cu
+    gpu/sort/sample/sample_sort.cpp
+    gpu/sort/sample/short_segments.cu
+    gpu/sort/sample/splitters.cu
     gpu/sort/small.cu
     gpu/sort/sort.cpp
-    gpu/sort/split/finish.cu
-    gpu/sort/split/merge.cu
-    gpu/sort/split/partition.cu
-    gpu/sort/split/short_segments.cu
-    gpu/sort/split/split.cpp
-    gpu/sort/split/splitters.cu
-    gpu/sort/tags.cpp)
+    gpu/sort/tags.cpp
+    gpu/top_k/filter.cu
+    gpu/top_k/rows.cu
+    gpu/top_k/top_k.cpp)
   # With the runtime inside, the library links from a CXX-only project and starts where there is no driver.
   if(MUSTER_SHARED)
     target_link_libraries(muster PRIVATE CUDA::cudart_static)

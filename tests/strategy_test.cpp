@@ -3,12 +3,12 @@
 
 #include <cmath>
 
-#include "choice.hpp"
 #include "core/misuse.hpp"
+#include "dispatch/choice.hpp"
 #include "gpu/group/plan.hpp"
 #include "gpu/reduce/plan.hpp"
-#include "gpu/select/plan.hpp"
-#include "gpu/sort/strategy.hpp"
+#include "gpu/sort/plan.hpp"
+#include "gpu/top_k/plan.hpp"
 #include "support/each_way.hpp"
 
 namespace muster::test {

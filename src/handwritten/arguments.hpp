@@ -10,7 +10,7 @@
 
 #include <muster/handwritten.hpp>
 
-#include "for_components.hpp"
+#include "dispatch/for_components.hpp"
 #include "gpu/runtime/check.hpp"
 
 namespace muster::handwritten {

@@ -7,7 +7,7 @@
 
 #include "core/fixed_point.hpp"
 #include "core/formats.hpp"
-#include "for_components.hpp"
+#include "dispatch/for_components.hpp"
 #include "mpi/room.hpp"
 #include "mpi/team.hpp"
 

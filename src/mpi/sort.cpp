@@ -9,7 +9,7 @@
 #include "core/formats.hpp"
 #include "core/parallel.hpp"
 #include "cpu/sort/merger.hpp"
-#include "for_components.hpp"
+#include "dispatch/for_components.hpp"
 #include "mpi/cuts.hpp"
 #include "mpi/room.hpp"
 #include "mpi/team.hpp"

@@ -8,7 +8,7 @@
 
 #include "gpu/backend.hpp"
 #include "gpu/reduce/sweep.cuh"
-#include "gpu/select/select.hpp"
+#include "gpu/top_k/top_k.hpp"
 
 namespace muster::gpu_backend {
 namespace {

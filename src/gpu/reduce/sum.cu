@@ -5,7 +5,7 @@
 
 #include "core/fixed_point.hpp"
 #include "gpu/backend.hpp"
-#include "gpu/reduce/adders.cuh"
+#include "gpu/block/superaccumulator.cuh"
 #include "gpu/reduce/sweep.cuh"
 
 namespace muster::gpu_backend {

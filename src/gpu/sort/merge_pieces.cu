@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "core/search.hpp"
+#include "gpu/block/move.cuh"
 #include "gpu/runtime/launch.cuh"
-#include "gpu/sort/move.cuh"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {

@@ -11,9 +11,9 @@
 #include <limits>
 #include <type_traits>
 
+#include "gpu/block/tile.cuh"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/sort/task.hpp"
-#include "gpu/sort/tile.cuh"
 
 namespace muster::gpu_backend {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "core/formats.hpp"
-#include "gpu/sort/block_sort.cuh"
+#include "gpu/block/block_sort.cuh"
+#include "gpu/block/tile.cuh"
 #include "gpu/sort/task.hpp"
-#include "gpu/sort/tile.cuh"
 
 namespace muster::gpu_backend {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "core/misuse.hpp"
 #include "gpu/backend.hpp"
-#include "gpu/sort/split/split.hpp"
-#include "gpu/sort/strategy.hpp"
+#include "gpu/sort/plan.hpp"
+#include "gpu/sort/sample/sample_sort.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {

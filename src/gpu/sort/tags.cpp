@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "core/formats.hpp"
-#include "gpu/sort/encode.hpp"
-#include "gpu/sort/gather.hpp"
-#include "gpu/sort/split/split.hpp"
+#include "gpu/primitives/encode.hpp"
+#include "gpu/primitives/gather.hpp"
+#include "gpu/sort/sample/sample_sort.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "core/key_words.hpp"
+#include "gpu/primitives/gather.hpp"
+#include "gpu/primitives/segments.hpp"
 #include "gpu/runtime/job.hpp"
-#include "gpu/segment/segments.hpp"
-#include "gpu/sort/gather.hpp"
-#include "gpu/sort/split/level.hpp"
-#include "gpu/sort/strategy.hpp"
+#include "gpu/sort/plan.hpp"
+#include "gpu/sort/sample/level.hpp"
 
 namespace muster::gpu_backend {
 

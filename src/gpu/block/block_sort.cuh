@@ -1,0 +1,343 @@
+// Ranks a few thousand codes in shared memory, stably, at a cost that hardly depends on their width.
+//
+// Every item belongs to a group, which owns a range of the ranks, and has a 32-bit fraction that says how far
+// along the group it lies. A round deals each group of n into n bins by that fraction, and the bins become
+// the groups. Once all are small, an item counts the lower fractions in its own. Even keys take one round.
+// Where keys cluster, each group measures its own range afresh, and so is certain to come apart.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cub/warp/warp_scan.cuh>
+
+#include "core/portable.hpp"
+#include "gpu/block/collectives.cuh"
+#include "gpu/block/interpolation.cuh"
+#include "gpu/runtime/launch.cuh"
+#include "gpu/tuning/shapes.hpp"
+
+namespace muster::gpu_backend {
+
+template <class Code>
+struct block_sort_storage {
+  static constexpr unsigned most_warps = 16;
+
+  cub::WarpScan<unsigned>::TempStorage scans[most_warps];
+  code_range<Code> ranges[most_warps];
+  warp_totals totals;
+};
+
+/// Codes come from `read(position, codes)`, which sets each `codes[k]` to the code at `position(k)`. It may
+/// be called again. Every sort begins and ends with the whole block, and ends with a barrier.
+template <class Code, class Shape>
+class block_sorter {
+  static constexpr unsigned warps = Shape::threads / warp_size;
+  static constexpr unsigned most_to_count = 12;
+  static constexpr unsigned counted_together = std::min(Shape::items, 4U);
+
+  using warp_scan = cub::WarpScan<unsigned>;
+
+ public:
+  static constexpr unsigned items = Shape::items;
+
+  /// `tables` has `Shape::bytes(capacity)` bytes.
+  __device__ block_sorter(block_sort_storage<Code>& fixed, std::byte* tables, unsigned capacity)
+      : fixed_(fixed),
+        bins_(reinterpret_cast<unsigned*>(tables)),
+        slots_(bins_ + Shape::bytes(capacity) / (2 * sizeof *bins_)) {}
+
+  /// Of this thread's `k`-th item.
+  [[nodiscard]] __device__ unsigned position(unsigned k) const { return first_position_ + k * warp_size; }
+
+  /// Places past the end get the last code.
+  template <class Read>
+  __device__ __forceinline__ void load(unsigned count, Read read, Code (&codes)[items]) const {
+    // More at once would not fit in the registers.
+    constexpr unsigned batch = std::min<unsigned>(items, 32 / sizeof(Code));
+#pragma unroll
+    for (unsigned first = 0; first < items; first += batch) {
+      read([&](unsigned k) { return ::min(position(first + k), count - 1); },
+           reinterpret_cast<Code(&)[batch]>(codes[first]));
+    }
+  }
+
+  template <class Read>
+  __device__ __forceinline__ void sort(unsigned count, Read read) {
+    refine(count, read, true, [count](unsigned /*position*/) { return group::of(0, count); });
+  }
+
+  /// For codes that are dear to read, or are wanted afterwards. They are left in `kept`, by position.
+  template <class Read>
+  __device__ __forceinline__ void sort_and_keep(unsigned count, Read read, Code* kept) {
+    Code codes[items] = {};
+    if (has_items(count)) read([&](unsigned k) { return ::min(position(k), count - 1); }, codes);
+    for_each_item(count, [&](unsigned k) { kept[position(k)] = codes[k]; });
+    __syncwarp();
+    sort(count, [kept](auto at, auto& again) {
+#pragma unroll
+      for (unsigned k = 0; k < sizeof again / sizeof(Code); ++k) again[k] = kept[at(k)];
+    });
+  }
+
+  // Sorting segments apart takes three steps, with a barrier between each two.
+
+  __device__ void forget_segments(unsigned capacity) const { clear(slots_, capacity); }
+  __device__ void note_segment(unsigned begin, unsigned end) const {
+    slots_[begin] = begin << 16U | (end - begin);
+  }
+  template <class Read>
+  __device__ __forceinline__ void sort_segments(unsigned count, Read read) {
+    bool const crowded = scan<cooperative_groups::greater>(slots_, count, [](unsigned before, unsigned word) {
+      unsigned const bounds = ::max(before, word);
+      return group::of(bounds >> 16U, bounds & 0xffffU);
+    });
+    refine(count, read, crowded, [this](unsigned at) {
+      group const whole{slots_[at]};
+      return whole.with_place(at - whole.offset() / 4);
+    });
+  }
+
+  /// After a sort, the position of the item of each rank.
+  [[nodiscard]] __device__ unsigned const* order() const { return bins_; }
+
+ private:
+  __device__ static unsigned& entry(unsigned* table, unsigned offset) {
+    return *reinterpret_cast<unsigned*>(reinterpret_cast<std::byte*>(table) + offset);
+  }
+
+  /// From the top: its size; one member's place in it, which stops at 15; and its first rank, as an offset in
+  /// a table. So groups compare by size, and a table of counts is one of groups.
+  struct group {
+    static constexpr unsigned one = 1U << 19U;
+    unsigned word;
+
+    __device__ static group of(unsigned start, unsigned size) { return {size * one + start * 4}; }
+    [[nodiscard]] __device__ group with_place(unsigned place) const {
+      return {word + (::min(place, 15U) << 15U)};
+    }
+    [[nodiscard]] __device__ unsigned size() const { return word / one; }
+    [[nodiscard]] __device__ bool exceeds(unsigned size) const { return word >= (size + 1) * one; }
+    [[nodiscard]] __device__ unsigned place() const { return word % one >> 15U; }
+    [[nodiscard]] __device__ unsigned offset() const { return word % (1U << 15U); }
+    [[nodiscard]] __device__ unsigned* in(unsigned* table) const { return &entry(table, offset()); }
+  };
+  static_assert(Shape::most < 1U << 13U && most_to_count <= 16);
+
+  /// A thread's part of a table.
+  struct alignas(items % 4 == 0 ? 16 : 8) row {
+    unsigned words[items];
+  };
+
+  /// A warp works on all its places or on none, so that no branch comes between its loads. Places past the
+  /// end are groups of one.
+  [[nodiscard]] __device__ bool has_items(unsigned count) const { return warp_begin_ < count; }
+
+  template <class Visit>
+  __device__ __forceinline__ void for_each_item(unsigned count, Visit visit) const {
+    if (!has_items(count)) return;
+#pragma unroll
+    for (unsigned k = 0; k < items; ++k) visit(k);
+  }
+
+  __device__ void clear(unsigned* table, unsigned count) const {
+    if (!has_items(count)) return;
+    uint2* const pairs = reinterpret_cast<uint2*>(table + position(0) + threadIdx.x % warp_size);
+#pragma unroll
+    for (unsigned k = 0; k < items / 2; ++k) pairs[k * warp_size] = uint2{};
+  }
+
+  template <class Read, class GroupAt>
+  __device__ __forceinline__ void refine(unsigned count, Read read, bool crowded, GroupAt group_at) {
+    group groups[items] = {};
+    unsigned fractions[items] = {};
+    clear(bins_, count);
+    measure_block(count, read, fractions);
+    for_each_item(count, [&](unsigned k) {
+      groups[k] = position(k) < count ? group_at(position(k)) : group::of(position(k), 1);
+    });
+
+    auto const deal_again = [&] {
+      clear(bins_, count);
+      __syncthreads();
+      return deal(count, groups, fractions);
+    };
+    if (crowded) crowded = deal(count, groups, fractions);
+    // A second round evens out any smooth distribution.
+    if (crowded) {
+      __syncthreads();
+      crowded = deal_again();
+    }
+    if (!crowded && rank_in_groups(count, groups, fractions)) return;
+    do {
+      __syncthreads();
+      measure_groups(count, read, groups, fractions);
+    } while (deal_again() || !rank_in_groups(count, groups, fractions));
+  }
+
+  /// Sets the fractions by the range of all the codes.
+  template <class Read>
+  __device__ __forceinline__ void measure_block(unsigned count, Read read, unsigned (&fractions)[items]) {
+    Code codes[items] = {};
+    if (has_items(count)) {
+      load(count, read, codes);
+      auto const mine = code_range<Code>::of_warp(codes);
+      if (threadIdx.x % warp_size == 0) fixed_.ranges[threadIdx.x / warp_size] = mine;
+    }
+    __syncthreads();
+    if (!has_items(count)) return;
+    interpolation<Code> const fraction_of(
+        code_range<Code>::of_all(fixed_.ranges, (count - 1) / Shape::stretch + 1));
+    int const shift = __clz(count);
+#pragma unroll
+    for (unsigned k = 0; k < items; ++k)
+      fractions[k] = fraction_of(codes[k], (position(0) << shift) + k * (warp_size << shift));
+  }
+
+  /// Sets the fractions by each group's own range, in which its first and last then lie as far apart as can
+  /// be. An item's distance from one member is taken as a float, so that 32-bit atomics find the range.
+  /// Rounding keeps the order: where it merges codes, it has long since swallowed the positions.
+  template <class Read>
+  __device__ __forceinline__ void measure_groups(unsigned count, Read read, group const (&groups)[items],
+                                                 unsigned (&fractions)[items]) {
+    auto const ordered = [](int bits) { return bits < 0 ? bits ^ 0x7fffffff : bits; };
+    auto const for_each_member = [&](auto visit) {
+      for_each_item(count, [&](unsigned k) {
+        if (groups[k].exceeds(1)) visit(k, groups[k].in(slots_), reinterpret_cast<int*>(groups[k].in(bins_)));
+      });
+      __syncthreads();
+    };
+    Code codes[items] = {};
+    // Groups of one need no fraction. Overwriting theirs frees registers.
+    if (has_items(count)) load(count, read, codes);
+#pragma unroll
+    for (unsigned k = 0; k < items; ++k) fractions[k] = static_cast<unsigned>(codes[k]);
+    for_each_member([&](unsigned k, unsigned* origin, int* ends) {
+      if (groups[k].place() != 0) return;
+      origin[0] = static_cast<unsigned>(codes[k]);
+      if constexpr (sizeof(Code) == 8) origin[1] = codes[k] >> 32U;
+      ends[0] = ends[1] = __float_as_int(position(k));
+    });
+    for_each_member([&](unsigned k, unsigned const* origin, int* ends) {
+      Code const code = codes[k];
+      Code const from = sizeof(Code) == 8 ? std::uint64_t{origin[1]} << 32U | origin[0] : origin[0];
+      auto const apart = static_cast<float>(::max(code, from) - ::min(code, from));
+      int const distance = __float_as_int(__fmaf_rn(apart, code < from ? -0x1p15F : 0x1p15F, position(k)));
+      if (code <= from) atomicMin(&ends[0], ordered(distance));
+      if (code >= from) atomicMax(&ends[1], ordered(distance));
+      fractions[k] = distance;
+    });
+    for_each_member([&](unsigned k, unsigned const* /*origin*/, int const* ends) {
+      float const low = __int_as_float(ordered(ends[0]));
+      fractions[k] = __float2uint_rz((__uint_as_float(fractions[k]) - low) *
+                                     __fdividef(0x1p32F, __int_as_float(ends[1]) - low));
+    });
+  }
+
+  /// Rewrites each word of a table of groups as `rewrite(before, word)`, and tells whether any is crowded.
+  template <template <class> class Combine, class Rewrite>
+  __device__ __forceinline__ bool scan(unsigned* table, unsigned count, Rewrite rewrite) {
+    Combine<unsigned> const combine;
+    row& place = reinterpret_cast<row*>(table)[threadIdx.x];
+    row mine = has_items(count) ? place : row{};
+    unsigned running = 0;
+    unsigned largest = 0;
+    for_each_item(count, [&](unsigned k) { running = combine(running, mine.words[k]); });
+    unsigned const warp = threadIdx.x / warp_size;
+    unsigned through = 0;
+    warp_scan(fixed_.scans[warp]).Scan(running, through, running, 0U, combine);
+    fixed_.totals.offer(through);
+    __syncthreads();
+    running = combine(running, fixed_.totals.template of_first<Combine>(warp));
+    for_each_item(count, [&](unsigned k) {
+      unsigned const word = mine.words[k];
+      mine.words[k] = rewrite(running, word).word;
+      largest = ::max(largest, mine.words[k]);
+      running = combine(running, word);
+    });
+    if (has_items(count)) place = mine;
+    return __syncthreads_or(group{largest}.exceeds(most_to_count)) != 0;
+  }
+
+  /// One round. The whole part of a fraction times its group's size is the bin, and the rest is the fraction
+  /// within that. True if a bin is crowded.
+  __device__ __forceinline__ bool deal(unsigned count, group (&groups)[items], unsigned (&fractions)[items]) {
+    for_each_item(count, [&](unsigned k) {
+      std::uint64_t const scaled = std::uint64_t{fractions[k]} * groups[k].size();
+      fractions[k] = static_cast<unsigned>(scaled);
+      unsigned const bin = groups[k].offset() + 4 * static_cast<unsigned>(scaled >> 32U);
+      groups[k] = {bin + atomicAdd(&entry(bins_, bin), group::one)};  // as it was on arrival
+    });
+    __syncthreads();
+    bool const crowded = scan<cooperative_groups::plus>(
+        bins_, count, [](unsigned before, unsigned size) { return group{size + before / (group::one / 4)}; });
+    for_each_item(count,
+                  [&](unsigned k) { groups[k] = group{*groups[k].in(bins_)}.with_place(groups[k].size()); });
+    return crowded;
+  }
+
+  /// Replaces a few fractions by their ranks, as offsets in a table.
+  __device__ __forceinline__ void count_lower(group const* groups, unsigned* fractions) const {
+    unsigned ranks[counted_together];
+    unsigned members[counted_together];
+    unsigned other[counted_together] = {};
+    unsigned largest = 0;
+#pragma unroll
+    for (unsigned k = 0; k < counted_together; ++k) {
+      ranks[k] = groups[k].offset();
+      members[k] = __cvta_generic_to_shared(groups[k].in(slots_));
+      largest = ::max(largest, groups[k].word);
+    }
+    largest = across_warp<cooperative_groups::greater>(largest);
+#pragma unroll
+    for (unsigned j = 0; j < most_to_count; ++j) {
+      if (j > 3 && !group{largest}.exceeds(j)) break;
+      // If the group has a j-th member, and it is lower, add one. The compiler would take six instructions,
+      // and wait for each load in turn.
+#pragma unroll
+      for (unsigned k = 0; k < counted_together; ++k) {
+        asm volatile(
+            "{ .reg .pred p; setp.ge.u32 p, %2, %3; @p ld.shared.u32 %1, [%4];"
+            "setp.lt.and.u32 p, %1, %5, p; @p add.u32 %0, %0, 4; }"
+            : "+r"(ranks[k]), "+r"(other[k])
+            : "r"(groups[k].word), "r"((::max(j, 1U) + 1) * group::one), "r"(members[k] + 4 * j),
+              "r"(fractions[k]));
+      }
+    }
+#pragma unroll
+    for (unsigned k = 0; k < counted_together; ++k) fractions[k] = ranks[k];
+  }
+
+  /// Turns the fractions into ranks, and writes the order. False if two in one group are equal: those get one
+  /// rank, so that the ranks add up to less than the positions.
+  __device__ __forceinline__ bool rank_in_groups(unsigned count, group const (&groups)[items],
+                                                 unsigned (&fractions)[items]) {
+    using cooperative_groups::plus;
+
+    for_each_item(count, [&](unsigned k) { groups[k].in(slots_)[groups[k].place()] = fractions[k]; });
+    __syncthreads();
+    unsigned shortfall = 0;
+    if (has_items(count)) {
+#pragma unroll
+      for (unsigned first = 0; first < items; first += counted_together)
+        count_lower(groups + first, fractions + first);
+#pragma unroll
+      for (unsigned k = 0; k < items; ++k) shortfall += 4 * position(k) - fractions[k];
+    }
+    fixed_.totals.offer(across_warp<plus>(shortfall));
+    __syncthreads();
+    if (fixed_.totals.template of_first<plus>(warps) != 0) return false;
+    for_each_item(count, [&](unsigned k) { entry(bins_, fractions[k]) = position(k); });
+    __syncthreads();
+    return true;
+  }
+
+  block_sort_storage<Code>& fixed_;
+  unsigned* bins_;   // counts, then groups, and at last the order
+  unsigned* slots_;  // the fractions, group after group
+  // The shuffle tells the compiler that a warp agrees on it, and keeps it from being worked out at every use.
+  unsigned warp_begin_ = __shfl_sync(~0U, threadIdx.x / warp_size * Shape::stretch, 0);
+  unsigned first_position_ = warp_begin_ + threadIdx.x % warp_size;
+};
+
+}  // namespace muster::gpu_backend

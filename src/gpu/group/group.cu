@@ -1,0 +1,138 @@
+// Reduces by key: in a table where that suits and has room, and otherwise by sorting (key, value) pairs and
+// reducing each run of equal keys as a segment. The GPU decides which: the sort is always queued, and finds
+// that it has no records.
+#include "gpu/backend.hpp"
+#include "gpu/block/move.cuh"
+#include "gpu/group/hash_aggregate.hpp"
+#include "gpu/primitives/compaction.cuh"
+#include "gpu/primitives/copy_column.hpp"
+#include "gpu/sort/task.hpp"
+
+namespace muster::gpu_backend {
+namespace {
+
+struct run_list {
+  core::run_finder finder;
+  core::live_count count;
+  mark_set starts;
+  std::uint64_t* offsets;
+  std::size_t room;
+};
+
+__global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
+    mark_runs(__grid_constant__ run_list const runs) {
+  await_previous_kernel();
+  runs.starts.mark_share(blockIdx.x, runs.count.get(), [&](std::size_t begin, unsigned length, auto mark) {
+    runs.finder.with_test([&](auto load, auto starts_run) {
+      stride_over<4>(
+          length, [&](unsigned i) { return load(begin + i); },
+          [&](auto const& loaded, unsigned i) {
+            if (starts_run(loaded, begin + i)) mark(i);
+          });
+    });
+  });
+}
+
+__global__ void __launch_bounds__(reduce_threads)
+    count_runs(__grid_constant__ run_list const runs, group_progress* progress) {
+  await_previous_kernel();
+  std::size_t const groups = runs.starts.find_starts();
+  if (threadIdx.x > 0) return;
+  if (groups > 0) progress->groups = groups;
+  progress->to_reduce = groups <= runs.room ? groups : 0;
+  runs.offsets[progress->to_reduce] = runs.count.get();
+}
+
+__global__ void __launch_bounds__(reduce_threads)
+    list_runs(__grid_constant__ run_list const runs, group_arrays const sorted, std::size_t const key_size) {
+  await_previous_kernel();
+  if (sorted.progress->to_reduce == 0) return;
+  runs.starts.for_each_mark([&](std::size_t group, std::size_t start) {
+    runs.offsets[group] = start;
+    copy_record(sorted.group_keys + group * key_size, sorted.keys.at(start), key_size);
+  });
+}
+
+__global__ void __launch_bounds__(reduce_threads)
+    write_lengths(std::uint64_t const* offsets, core::live_count const groups,
+                  core::index_array const counts) {
+  await_previous_kernel();
+  for (std::size_t group = grid_thread(); group < groups.get(); group += grid_threads())
+    counts.set(group, offsets[group + 1] - offsets[group]);
+}
+
+__global__ void __launch_bounds__(reduce_threads)
+    publish_groups(group_progress const* progress, std::size_t const records, std::size_t const room,
+                   result_sink const sink) {
+  await_previous_kernel();
+  publish(core::group_result(records, room, progress->verdict.overflow != 0, progress->groups), sink);
+}
+
+void reduce_sorted(job& work, core::group_query const& query, group_arrays arrays, core::live_count count) {
+  core::pair_layout const layout(query);
+  std::byte* const pairs = work.scratch<std::byte>(count.capacity * layout.size);
+  std::byte const* unsorted = pairs;
+  if (layout.is_record) {
+    unsorted = arrays.keys.first - layout.key_offset;
+  } else {
+    // Sorts move padding too, so it is filled.
+    auto const* const zeros = zeroed_scratch<std::byte>(work, 8);
+    auto const pack = [&](core::column from, std::size_t size, std::size_t begin, std::size_t end) {
+      copy_column(work, from, size, count, pairs + begin, layout.size);
+      copy_column(work, {zeros, 0}, end - begin - size, count, pairs + begin + size, layout.size);
+    };
+    pack(arrays.keys, layout.key_size, 0, layout.value_offset);
+    pack(arrays.values, layout.value_size, layout.value_offset, layout.size);
+  }
+  work.briefly([&] {
+    sort_on_device(work, {{unsorted, pairs, count, layout.size}},
+                   {core::as_member(query.key, {pairs, count.capacity, layout.size}, layout.key_offset)},
+                   {{unsorted + layout.key_offset, layout.size}});
+  });
+  arrays.keys = {pairs + layout.key_offset, layout.size};
+
+  std::size_t const room = query.group_keys.count;
+  run_list const runs{{query.key.key, arrays.keys},
+                      count,
+                      mark_set(work, count.capacity),
+                      work.scratch<std::uint64_t>(room + 1),
+                      room};
+  grid const shares{runs.starts.shares(), reduce_threads};
+  launch(work, mark_runs, shares, runs);
+  launch(work, count_runs, {1, reduce_threads}, runs, arrays.progress);
+  launch(work, list_runs, shares, runs, arrays, layout.key_size);
+
+  core::live_count const groups{room, &arrays.progress->to_reduce, true};
+  if (query.wanted.what == core::measure::count)
+    return launch(work, write_lengths, shares, runs.offsets, groups,
+                  {arrays.output, query.wanted.output.element_size});
+  core::segment_table const table{reinterpret_cast<std::byte const*>(runs.offsets), true, 0, groups,
+                                  count.capacity};
+  measure_segments(work, {table, &arrays.progress->verdict}, query.wanted,
+                   {pairs + layout.value_offset, layout.size}, arrays.output);
+}
+
+}  // namespace
+
+void reduce_groups(detail::call const& call, core::group_query const& query) {
+  std::size_t const count = query.records.count;
+  std::size_t const room = query.group_keys.count;
+  job::run(call, [&](job& work) {
+    core::column const keys = work.column(query.key);
+    core::column const values =
+        query.wanted.what == core::measure::count ? keys : work.column(query.wanted.value);
+    group_arrays const arrays{keys, values, work.input_and_output(query.group_keys),
+                              work.input_and_output(query.wanted.output),
+                              zeroed_scratch<group_progress>(work, 1)};
+    result_sink const sink = work.result(query.destination);
+    if (can_tally(query)) {
+      work.briefly([&] { tally(work, query, arrays); });
+      if (room > most_tallied) reduce_sorted(work, query, arrays, {count, &arrays.progress->to_sort, true});
+    } else if (count > 0) {
+      reduce_sorted(work, query, arrays, {count});
+    }
+    launch(work, publish_groups, {1, reduce_threads}, arrays.progress, count, room, sink);
+  });
+}
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/groups.hpp"
+#include "gpu/group/plan.hpp"
+#include "gpu/primitives/segments.hpp"
+#include "gpu/runtime/job.hpp"
+
+namespace muster::gpu_backend {
+
+/// How far a reduction by key has come. It starts as zeros.
+struct group_progress {
+  std::uint64_t groups;
+  std::uint64_t to_sort;    // all the records, if they could not be tallied
+  std::uint64_t to_reduce;  // the runs that the sort found, if the outputs have room for them
+
+  segment_verdict verdict;
+};
+
+/// A query's arrays in device memory.
+struct group_arrays {
+  core::column keys;
+  core::column values;
+  std::byte* group_keys;
+  std::byte* output;
+  group_progress* progress;
+};
+
+/// Writes the outputs and `groups` if there is room for them in both the outputs and the table. Otherwise
+/// sets `to_sort`, and leaves `groups` above what there is room for.
+void tally(job& work, core::group_query const& query, group_arrays const& arrays);
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,172 @@
+// Permutes wide records where they are, reading and writing each once. One record in sixteen is saved aside,
+// which cuts the permutation's cycles into chains that can be followed at the same time. The cuts are random,
+// so whatever the permutation, chains are short, and so are the cycles that no cut touches.
+
+#include <cstdint>
+
+#include "gpu/block/move.cuh"
+#include "gpu/block/random.cuh"
+#include "gpu/primitives/gather.hpp"
+#include "gpu/runtime/launch.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr unsigned threads = 256;
+constexpr unsigned group_size = 16;
+constexpr unsigned lane_words = 4;
+
+/// A team of lanes moves a record. Each lane has words of its own, so lanes need not wait for each other.
+template <class Word, class Index>
+struct permutation {
+  Word* records;
+  Word* saved;      // each group's cut record
+  unsigned* moved;  // a bit for each record that a chain has reached
+  Index const* order;
+  core::live_count count;
+  unsigned words;
+  unsigned team;  // a power of two
+  std::uint32_t seed;
+
+  [[nodiscard]] __device__ std::size_t cut_of(std::size_t group) const {
+    return group * group_size + __umulhi(scramble(static_cast<std::uint32_t>(group) + seed), group_size);
+  }
+  [[nodiscard]] __device__ Word* record(std::size_t index) const { return records + index * words; }
+  [[nodiscard]] __device__ std::size_t first_team() const { return grid_thread() / team; }
+  [[nodiscard]] __device__ std::size_t teams() const { return grid_threads() / team; }
+
+  struct part {
+    Word words[lane_words];
+  };
+  template <class Visit>
+  __device__ __forceinline__ void for_each_part(Visit visit) const {
+    for (unsigned first = threadIdx.x % team; first < words; first += team * lane_words) visit(first);
+  }
+  [[nodiscard]] __device__ __forceinline__ part load(Word const* from, unsigned first) const {
+    part held;
+#pragma unroll
+    for (unsigned k = 0; k < lane_words; ++k) {
+      if (first + k * team < words) held.words[k] = from[first + k * team];
+    }
+    return held;
+  }
+  __device__ __forceinline__ void store(Word* to, unsigned first, part const& held) const {
+#pragma unroll
+    for (unsigned k = 0; k < lane_words; ++k) {
+      if (first + k * team < words) to[first + k * team] = held.words[k];
+    }
+  }
+  __device__ __forceinline__ void copy(Word* to, Word const* from) const {
+    for_each_part([&](unsigned first) { store(to, first, load(from, first)); });
+  }
+};
+
+template <class Word, class Index>
+__global__ void __launch_bounds__(threads) save_cuts(permutation<Word, Index> const task) {
+  await_previous_kernel();
+  std::size_t const count = task.count.get();
+  for (std::size_t group = task.first_team(); task.cut_of(group) < count; group += task.teams()) {
+    task.copy(task.saved + group * task.words, task.record(task.cut_of(group)));
+  }
+}
+
+/// A chain starts at a cut and fills each hole from its source, until the source is another cut. A team that
+/// ends one chain takes the block's next within the same loop, so that all stay busy and in step however the
+/// lengths fall.
+template <class Word, class Index>
+__global__ void __maxnreg__(40) follow_chains(permutation<Word, Index> const task) {
+  __shared__ unsigned turns;
+  unsigned const teams = threads / task.team;
+  if (threadIdx.x == 0) turns = teams;
+  __syncthreads();
+  auto const cut_for = [&](unsigned turn) { return task.cut_of(std::size_t{turn} * gridDim.x + blockIdx.x); };
+  auto const take_turn = [&] {
+    unsigned const members = static_cast<unsigned>(core::low_mask(task.team))
+                             << (threadIdx.x % warp_size / task.team * task.team);
+    return __shfl_sync(members, threadIdx.x % task.team == 0 ? atomicAdd(&turns, 1) : 0, 0, task.team);
+  };
+  await_previous_kernel();
+  std::size_t const count = task.count.get();
+  std::size_t hole = cut_for(threadIdx.x / task.team);
+  std::size_t source = hole < count ? task.order[hole] : 0;
+  while (hole < count) {
+    bool const ends = source == task.cut_of(source / group_size);
+    std::size_t const next_hole = ends ? cut_for(take_turn()) : source;
+    std::size_t const next_source = next_hole < count ? task.order[next_hole] : 0;
+    if (threadIdx.x % task.team == 0) atomicOr(&task.moved[hole / 32], 1U << (hole % 32));
+    task.copy(task.record(hole), ends ? task.saved + source / group_size * task.words : task.record(source));
+    hole = next_hole;
+    source = next_source;
+  }
+}
+
+/// Each lane asks whether one position is the lowest of a cycle that no chain reached. The warp's teams then
+/// rotate those.
+template <class Word, class Index>
+__global__ void __launch_bounds__(threads) rotate_uncut(permutation<Word, Index> const task) {
+  await_previous_kernel();
+  std::size_t const count = task.count.get();
+  unsigned const lane = threadIdx.x % warp_size;
+  for (std::size_t base = grid_thread() - lane; base < count; base += grid_threads()) {
+    std::size_t const mine = base + lane;
+    bool leads = mine < count && (task.moved[base / 32] >> lane & 1U) == 0 && task.order[mine] > mine;
+    if (leads) {
+      std::size_t at = task.order[mine];
+      while (at > mine) at = task.order[at];
+      leads = at == mine;
+    }
+    unsigned const leaders = __ballot_sync(~0U, leads);
+    for (int turn = lane / task.team; turn < __popc(leaders); turn += warp_size / task.team) {
+      std::size_t const start = base + __fns(leaders, 0, turn + 1);
+      task.for_each_part([&](unsigned first) {
+        auto const held = task.load(task.record(start), first);
+        std::size_t hole = start;
+        for (std::size_t source = task.order[hole]; source != start;
+             hole = source, source = task.order[source]) {
+          task.store(task.record(hole), first, task.load(task.record(source), first));
+        }
+        task.store(task.record(hole), first, held);
+      });
+    }
+  }
+}
+
+std::size_t bitmap_bytes(std::size_t count) { return core::round_up(core::divide_up(count, 8), 256); }
+
+}  // namespace
+
+std::size_t cycle_scratch_bytes(record_move const& records) {
+  return bitmap_bytes(records.count.capacity) +
+         core::divide_up(records.count.capacity, group_size) * records.size;
+}
+
+template <class Index>
+void permute_in_cycles(job const& work, record_move const& records, Index const* order, std::byte* scratch) {
+  std::size_t const count = records.count.capacity;
+  clear(work, scratch, bitmap_bytes(count));
+  with_width(move_width(records.to, nullptr, records.size), [&](auto word) {
+    using word_type = decltype(word);
+    auto const words = static_cast<unsigned>(records.size / sizeof word);
+    unsigned team = 8;
+    while (team < warp_size && 2 * team < words) team *= 2;
+    permutation<word_type, Index> const task{reinterpret_cast<word_type*>(records.to),
+                                             reinterpret_cast<word_type*>(scratch + bitmap_bytes(count)),
+                                             reinterpret_cast<unsigned*>(scratch),
+                                             order,
+                                             records.count,
+                                             words,
+                                             team,
+                                             static_cast<std::uint32_t>(core::fresh_host_seed())};
+    std::size_t const chain_blocks = core::divide_up(core::divide_up(count, group_size) * team, threads);
+    std::size_t const resident = std::size_t{6} * work.device().multiprocessors;  // at 40 registers
+    launch(work, save_cuts<word_type, Index>, {sweeping_blocks(work, chain_blocks), threads}, task);
+    launch(work, follow_chains<word_type, Index>, {std::min(chain_blocks, resident), threads}, task);
+    launch(work, rotate_uncut<word_type, Index>,
+           {sweeping_blocks(work, core::divide_up(count, threads)), threads}, task);
+  });
+}
+
+template void permute_in_cycles(job const&, record_move const&, std::uint32_t const*, std::byte*);
+template void permute_in_cycles(job const&, record_move const&, std::uint64_t const*, std::byte*);
+
+}  // namespace muster::gpu_backend

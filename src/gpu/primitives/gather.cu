@@ -1,0 +1,51 @@
+#include <algorithm>
+#include <cstdint>
+
+#include "gpu/block/move.cuh"
+#include "gpu/primitives/gather.hpp"
+#include "gpu/runtime/launch.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr unsigned threads = 256;
+/// Narrow words take more loads to keep the same bytes in flight.
+template <class Word>
+constexpr unsigned in_flight = sizeof(Word) == 16 ? 4 : 8;
+
+/// Neighbouring threads take neighbouring words of the output, so stores coalesce, and so do the loads of a
+/// record.
+template <class Word, class Index>
+__global__ void __launch_bounds__(threads)
+    gather_words(Word const* from, Word* to, Index const* order, core::live_count live, unsigned words,
+                 unsigned records_per_step) {
+  await_previous_kernel();
+  std::size_t const count = live.get();
+  for (std::size_t first = std::size_t{blockIdx.x} * records_per_step; first < count;
+       first += std::size_t{gridDim.x} * records_per_step) {
+    block_move<threads, in_flight<Word>>(
+        static_cast<unsigned>(::min(count - first, std::size_t{records_per_step})) * words,
+        [&](unsigned i) { return from[std::size_t{order[first + i / words]} * words + i % words]; },
+        [&](unsigned i, Word word) { to[first * words + i] = word; });
+  }
+}
+
+}  // namespace
+
+template <class Index>
+void gather(job const& work, record_move const& records, Index const* order) {
+  with_width(move_width(records.from, records.to, records.size), [&](auto word) {
+    using word_type = decltype(word);
+    auto const words = static_cast<unsigned>(records.size / sizeof word);
+    unsigned const per_step = std::max(1U, threads * in_flight<word_type> / words);
+    launch(work, gather_words<word_type, Index>,
+           {sweeping_blocks(work, core::divide_up(records.count.capacity, per_step)), threads},
+           reinterpret_cast<word_type const*>(records.from), reinterpret_cast<word_type*>(records.to), order,
+           records.count, words, per_step);
+  });
+}
+
+template void gather(job const&, record_move const&, std::uint32_t const*);
+template void gather(job const&, record_move const&, std::uint64_t const*);
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,237 @@
+// Reduces segments of any shape at one speed. Every warp gets an equal share of the work, whatever segments
+// that cuts through, and takes its segments 32 at a time: a short one by one lane, a middling one by four, a
+// long one by all. A second kernel joins the pieces of the segments that were cut.
+//
+// A reducer has `values` of some `bits`, a `state`, `nothing()`, `combine(a, b)`, which may be applied in any
+// order, and `write(segment, state)`. Its `start(index)` gives what a lane fills, for a stretch that begins
+// there: that has `load(address)`, `add(loaded, distance)` and `finish()`.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cub/util_ptx.cuh>
+#include <cub/warp/warp_reduce.cuh>
+
+#include "gpu/block/merge_path.cuh"
+#include "gpu/primitives/segments.hpp"
+
+namespace muster::gpu_backend {
+
+inline constexpr unsigned segment_threads = 256;
+inline constexpr unsigned segment_blocks_per_multiprocessor = 4;
+
+inline constexpr unsigned segment_team = 4;
+
+/// What a share leaves of the segments that it has only a part of.
+template <class State>
+struct share_ends {
+  State head;  // of one that began earlier, and ends here
+  State tail;  // of one that ends later
+  std::size_t head_segment;
+};
+
+struct alignas(16) stretch {
+  std::size_t begin;
+  unsigned length;
+};
+
+/// Adds this lane's part of `count` units, of which `Lanes` neighbours take `InFlight` each at a time. It
+/// calls `meanwhile` once, when the first are on their way.
+template <unsigned InFlight, unsigned Lanes, class Load, class Meanwhile, class Add>
+__device__ __forceinline__ void take_in_turns(unsigned count, Load load, Meanwhile meanwhile, Add add) {
+  unsigned first = threadIdx.x % Lanes;
+#pragma unroll 1
+  do {
+    auto const left = static_cast<int>(count - first);
+    decltype(load(0U)) held[InFlight] = {};
+#pragma unroll
+    for (int k = 0; k < int{InFlight}; ++k) {
+      if (k * int{Lanes} < left) held[k] = load(first + k * Lanes);
+    }
+    if (first < Lanes) meanwhile();
+#pragma unroll
+    for (int k = 0; k < int{InFlight}; ++k) {
+      if (k * int{Lanes} < left) add(held[k], first + k * Lanes);
+    }
+    first += Lanes * InFlight;
+  } while (first < count);
+}
+
+/// This lane's part of a stretch that `Lanes` neighbours take together: 16 bytes a load, if the values lie
+/// side by side.
+template <unsigned Lanes, class Reducer>
+__device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch const& whole) {
+  if (whole.length == 0) return reducer.nothing();
+  auto const stride = static_cast<unsigned>(reducer.values.stride);
+  std::byte const* const first = reducer.values.at(whole.begin);
+  auto running = reducer.start(whole.begin);
+  auto const load = [&](unsigned i) { return running.load(first + std::size_t{i} * stride); };
+  using bits = typename Reducer::bits;
+  if constexpr (Lanes > 1 && sizeof(bits) >= 4) {
+    if (stride == sizeof(bits)) {
+      constexpr unsigned width = sizeof(uint4) / sizeof(bits);
+      unsigned const lane = threadIdx.x % Lanes;
+      unsigned const head = static_cast<unsigned>(-reinterpret_cast<std::uintptr_t>(first)) / stride % width;
+      unsigned const vectors = (whole.length - head) / width;
+      unsigned const tail = head + vectors * width + lane;
+      bits const ends[2] = {load(lane), load(::min(tail, whole.length - 1))};
+      take_in_turns<4, Lanes>(
+          vectors,
+          [body = reinterpret_cast<uint4 const*>(first + head * stride)](unsigned i) { return body[i]; },
+          [&] {
+            if (lane < head) running.add(ends[0], lane);
+          },
+          [&](uint4 const& vector, unsigned i) {
+            bits unpacked[width];
+            memcpy(unpacked, &vector, sizeof vector);
+#pragma unroll
+            for (unsigned k = 0; k < width; ++k) running.add(unpacked[k], head + i * width + k);
+          });
+      if (tail < whole.length) running.add(ends[1], tail);
+      return running.finish();
+    }
+  }
+  take_in_turns<8, Lanes>(
+      whole.length, load, [] {}, [&](auto loaded, unsigned i) { running.add(loaded, i); });
+  return running.finish();
+}
+
+/// Leaves the warp's state in its first lane.
+template <class Reducer>
+__device__ __forceinline__ auto across_lanes(Reducer const& reducer, typename Reducer::state const& state) {
+  using warp_reduce = cub::WarpReduce<typename Reducer::state>;
+  __shared__ typename warp_reduce::TempStorage storage[segment_threads / warp_size];
+  return warp_reduce(storage[threadIdx.x / warp_size]).Reduce(state, [&](auto const& a, auto const& b) {
+    return reducer.combine(a, b);
+  });
+}
+
+/// Teams of four lanes reduce the stretches of the lanes that `ask`. The parts wait in shared memory, so that
+/// each lane combines its own, and all at once.
+template <class Reducer>
+__device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask, stretch const& own,
+                                                typename Reducer::state& state) {
+  constexpr unsigned team = segment_team;
+  __shared__ stretch queues[segment_threads];
+  __shared__ cub::Uninitialized<typename Reducer::state> parts[team][segment_threads + 1];
+  unsigned const lane = threadIdx.x % warp_size;
+  unsigned const asking = __ballot_sync(~0U, ask);
+  if (asking == 0) return;
+  unsigned const first = threadIdx.x - lane;
+  unsigned const place = first + __popc(asking & ((1U << lane) - 1));
+  if (ask) queues[place] = own;
+  __syncwarp();
+  for (unsigned turn = first + lane / team, end = first + __popc(asking); turn - lane / team < end;
+       turn += warp_size / team) {
+    if (turn < end) parts[lane % team][turn].Alias() = reduce_stretch<team>(reducer, queues[turn]);
+    __syncwarp();
+  }
+  if (!ask) return;
+  state = parts[0][place].Alias();
+#pragma unroll
+  for (unsigned k = 1; k < team; ++k) state = reducer.combine(state, parts[k][place].Alias());
+}
+
+/// The whole warp reduces those of the lanes that `ask`, one after another.
+template <class Reducer>
+__device__ __forceinline__ void reduce_in_warp(Reducer const& reducer, bool ask, stretch const& own,
+                                               typename Reducer::state& state) {
+  for (unsigned asking = __ballot_sync(~0U, ask); asking != 0; asking &= asking - 1) {
+    unsigned const owner = __ffs(asking) - 1;
+    stretch const whole{__shfl_sync(~0U, own.begin, owner), __shfl_sync(~0U, own.length, owner)};
+    auto const total = cub::ShuffleIndex<warp_size>(
+        across_lanes(reducer, reduce_stretch<warp_size>(reducer, whole)), 0, ~0U);
+    if (threadIdx.x % warp_size == owner) state = total;
+  }
+}
+
+template <class Reducer>
+__global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiprocessor)
+    reduce_shares(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
+                  share_ends<typename Reducer::state>* all_ends) {
+  constexpr std::size_t overhead = core::segment_table::overhead;
+  constexpr unsigned most_for_one = 8;
+  constexpr unsigned most_for_four = 128;
+  constexpr unsigned ahead = 320;
+
+  await_previous_kernel();
+  if (segments.verdict->bad_offsets != 0) return;
+  segment_path const path(segments.table, grid_threads() / warp_size);
+  std::size_t const share = grid_thread() / warp_size;
+  std::size_t const low = path.begin_of(share);
+  std::size_t const high = path.begin_of(share + 1);
+  auto& ends = all_ends[share];
+  if (threadIdx.x % warp_size == 0) ends.head_segment = no_index;
+  __syncwarp();
+
+  bool more = low < high;
+  for (std::size_t segment = path.segment_at(low) + threadIdx.x % warp_size; more; segment += warp_size) {
+    // The elements' stretch of the line. Lanes past the last segment land past every share.
+    std::size_t const shift = overhead * segment;
+    std::size_t const from = segments.table[::min(segment, path.segments())] + shift;
+    std::size_t const to = segments.table[::min(segment + 1, path.segments())] + shift;
+    std::size_t const first = ::max(from, low);
+    stretch const own{first - shift, static_cast<unsigned>(::max(::min(to, high), first) - first)};
+    if (segments.table.offsets != nullptr && segment + 2 * warp_size < path.segments())
+      prefetch(segments.table.address_of(segment + 2 * warp_size));
+
+    // Short segments give a lane few loads to overlap, so it sends for those of its next turn or two.
+    if (own.length > 0 && own.length <= most_for_one && own.begin + ahead < segments.table.limit)
+      prefetch(reducer.values.at(own.begin + ahead));
+
+    auto state = reduce_stretch<1>(reducer, {own.begin, own.length <= most_for_one ? own.length : 0});
+    reduce_in_teams(reducer, own.length > most_for_one && own.length <= most_for_four, own, state);
+    reduce_in_warp(reducer, own.length > most_for_four, own, state);
+
+    if (to + overhead > high) {
+      if (from < high) ends.tail = state;
+    } else if (from < low) {
+      ends.head = state;
+      ends.head_segment = segment;
+    } else {
+      reducer.write(segment, state);
+    }
+    more = __all_sync(~0U, to + overhead < high);
+  }
+}
+
+/// Each warp finishes the segment that ends in its share but began in an earlier one.
+template <class Reducer>
+__global__ void __launch_bounds__(segment_threads)
+    join_shares(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
+                share_ends<typename Reducer::state> const* ends) {
+  await_previous_kernel();
+  std::size_t const share = grid_thread() / warp_size;
+  if (segments.verdict->bad_offsets != 0) return;
+  std::size_t const segment = ends[share].head_segment;
+  if (segment == no_index) return;
+  segment_path const path(segments.table, grid_threads() / warp_size);
+  unsigned const lane = threadIdx.x % warp_size;
+  auto state = lane == 0 ? ends[share].head : reducer.nothing();
+#pragma unroll 4
+  for (std::size_t earlier = path.share_at(segments.table.cost_before(segment)) + lane; earlier < share;
+       earlier += warp_size) {
+    state = reducer.combine(state, ends[earlier].tail);
+  }
+  state = across_lanes(reducer, state);
+  if (lane == 0) reducer.write(segment, state);
+}
+
+template <class Reducer>
+void run_reducer(job& work, device_segments const& segments, Reducer const& reducer) {
+  constexpr std::size_t warps = segment_threads / warp_size;
+  std::size_t const cost = segments.table.most_cost();
+  constexpr std::size_t shared_bytes =
+      segment_threads * (sizeof(stretch) + segment_team * sizeof(typename Reducer::state)) + 1024;
+  std::size_t const resident =
+      std::min<std::size_t>(segment_blocks_per_multiprocessor, work.device().shared_bytes / shared_bytes) *
+      work.device().multiprocessors;
+  // One wave, unless a share would outgrow 32-bit lengths.
+  std::size_t const blocks =
+      std::max(std::min(core::divide_up(cost, warps * 512), resident), core::divide_up(cost, warps << 30U));
+  auto* const ends = work.scratch<share_ends<typename Reducer::state>>(blocks * warps);
+  launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
+  launch(work, join_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
+}
+
+}  // namespace muster::gpu_backend

@@ -1,0 +1,72 @@
+#include "gpu/primitives/segments.hpp"
+
+#include "core/formats.hpp"
+#include "gpu/backend.hpp"
+#include "gpu/block/grid_move.cuh"
+#include "gpu/primitives/copy_column.hpp"
+
+namespace muster::gpu_backend {
+namespace {
+
+__global__ void __launch_bounds__(grid_move_threads) check_offsets(device_segments const segments) {
+  await_previous_kernel();
+  grid_move(
+      segments.table.count.capacity + 1, [&](std::size_t i) { return segments.table.is_sound(i); },
+      [&](std::size_t /*index*/, bool is_sound) {
+        if (!is_sound) segments.findings.raise(segments.verdict->bad_offsets, core::finding::bad_offsets);
+      });
+}
+
+/// Neighbouring cells take the same first steps, so the searches read little more than the ends of their
+/// segments.
+__global__ void __launch_bounds__(grid_move_threads)
+    search_cells(__grid_constant__ core::cell_search const search, core::live_count const count,
+                 core::index_array const offsets, std::size_t const cells) {
+  await_previous_kernel();
+  for (std::size_t cell = grid_thread(); cell < cells; cell += grid_threads())
+    offsets.set(cell, search.start_of(cell, count.get()));
+}
+
+}  // namespace
+
+device_segments check_segments(job& work, core::segment_list const& list) {
+  device_segments segments{list.table, nullptr, work.findings()};
+  if (list.offsets.count > 0) segments.table.offsets = work.input(list.offsets);
+  segments.verdict = zeroed_scratch<segment_verdict>(work, 1);
+  if (list.offsets.count > 0) launch(work, check_offsets, sweep_of(work, list.offsets.count), segments);
+  return segments;
+}
+
+void measure_segments(job& work, device_segments const& segments, core::measurement const& wanted,
+                      core::column values, std::byte* output) {
+  if (segments.table.count.capacity == 0) return;
+  core::scalar const type = wanted.value.key.type;
+  if (std::size_t const size = core::size_of(type);
+      core::common_alignment(values.first, values.stride) < size) {
+    auto* const aligned = work.scratch<std::byte>(segments.table.limit * size);
+    copy_column(work, values, size, {segments.table.limit}, aligned, size);
+    values = {aligned, size};
+  }
+  if (wanted.what == core::measure::sum) return sum_segments(work, segments, type, values, output);
+  search_segments(work, segments, wanted, values, output);
+}
+
+core::segment_outcome reduce_segments(detail::call const& call, core::segment_list const& list,
+                                      core::measurement const& wanted) {
+  return run_on_segments(call, list, [&](job& work, device_segments const& segments) {
+    work.avoid_allocation_nodes();
+    core::column const values = work.column(wanted.value);
+    measure_segments(work, segments, wanted, values, work.input_and_output(wanted.output));
+  });
+}
+
+void find_offsets(detail::call const& call, core::bound_key const& key, core::array const& offsets) {
+  job::run(call, [&](job& work) {
+    work.avoid_allocation_nodes();
+    core::cell_search const search(key, work.column(key));
+    launch(work, search_cells, sweep_of(work, offsets.count * grid_move_in_flight), search, key.source.live,
+           {work.output(offsets), offsets.element_size}, offsets.count);
+  });
+}
+
+}  // namespace muster::gpu_backend

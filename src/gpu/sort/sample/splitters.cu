@@ -1,0 +1,208 @@
+// A block lists a segment's runs, deals out its tiles and buckets, and sorts a sample of
+// it. A splitter is a code and a position, so buckets come out even however many keys are equal.
+#include <cub/warp/warp_store.cuh>
+
+#include "core/formats.hpp"
+#include "gpu/block/block_sort.cuh"
+#include "gpu/block/random.cuh"
+#include "gpu/sort/sample/level.hpp"
+#include "gpu/sort/sample/runs.cuh"
+
+namespace muster::gpu_backend {
+namespace {
+
+constexpr unsigned threads = eight_each::threads;
+
+/// For each position, the last of `count` runs that starts at or before it.
+template <unsigned Batch>
+__device__ __forceinline__ void find_runs(run const* runs, unsigned count, unsigned const (&position)[Batch],
+                                          unsigned (&found)[Batch]) {
+#pragma unroll
+  for (unsigned k = 0; k < Batch; ++k) found[k] = 0;
+#pragma unroll 1
+  for (unsigned step = (1U << core::bit_width(count)) / 2; step > 0; step /= 2) {
+#pragma unroll
+    for (unsigned k = 0; k < Batch; ++k) {
+      unsigned const next = ::min(found[k] + step, count - 1);
+      if (runs[next].position <= position[k]) found[k] = next;
+    }
+  }
+}
+
+/// Finds a segment and lists its runs.
+template <unsigned PerThread>
+__device__ __forceinline__ segment survey(level const& step, unsigned number) {
+  using transposer = cub::WarpStore<run, PerThread, cub::WARP_STORE_TRANSPOSE>;
+  __shared__ typename transposer::TempStorage storage[threads / warp_size];
+  __shared__ std::uint32_t seed;
+  if (threadIdx.x == 0) seed = fresh_seed();
+  segment found{0, static_cast<unsigned>(step.count.get())};
+  if (step.previous.buckets != nullptr) {
+    bucket_source const source = step.previous.buckets[number];
+    unsigned const first_run = source.digit * step.previous.tile_total + source.first_tile;
+    extent const place = walk_runs<threads, PerThread>(
+        step.previous, source, [&](unsigned first, run(&runs)[PerThread], auto const& /*lengths*/) {
+          unsigned const warps_first = first - threadIdx.x % warp_size * PerThread;
+          transposer(storage[threadIdx.x / warp_size])
+              .Store(step.runs + first_run + warps_first, runs,
+                     static_cast<int>(source.tile_count - warps_first));
+        });
+    found = {place.begin, place.count, source.shift, first_run, source.tile_count};
+  } else if (step.given.entries != nullptr) {
+    given_segments::entry const entry = step.given.entries[number];
+    found = {entry.begin, entry.count, entry.shift};
+  }
+  __syncthreads();
+  unsigned const end = found.begin + found.count;
+  found.first_bucket = found.begin / step.bucket_size + number;
+  found.bucket_count = ::max(
+      1U, ::min(::min(end / step.bucket_size + number + 1 - found.first_bucket, most_buckets), found.count));
+  found.first_sample = found.begin / step.sample_step + number * most_buckets;
+  found.samples =
+      ::min(::max(found.count / step.sample_step, found.bucket_count), ::min(step.most_samples, found.count));
+  found.seed = seed;
+  if (threadIdx.x == 0) step.segments[number] = found;
+  return found;
+}
+
+/// Describes each of the segment's tiles and buckets to the block that will take it.
+__device__ __forceinline__ void assign(level const& step, segment const& mine, unsigned number) {
+  unsigned const tile = step.tables.tile;
+  unsigned const end = mine.begin + mine.count;
+  unsigned const first_tile = mine.begin / tile + number;
+  unsigned const tile_count = end / tile + number + 1 - first_tile;
+#pragma unroll 1
+  for (unsigned k = threadIdx.x; mine.first_bucket + k <= end / step.bucket_size + number; k += threads) {
+    step.tables.buckets[mine.first_bucket + k] =
+        k < mine.bucket_count ? bucket_source{mine.begin, mine.shift, first_tile, k, tile_count, k}
+                              : bucket_source{end};
+  }
+  if (step.previous.buckets == nullptr && step.given.entries == nullptr)
+    return;  // such tiles know their places
+#pragma unroll 1
+  for (unsigned k = threadIdx.x; k < tile_count; k += threads) {
+    tile_task task = tile_of(mine, k, tile);
+    if (mine.run_count > 0) {
+      unsigned const ends[2] = {task.position, task.position + ::max(task.count, 1U) - 1};
+      unsigned found[2];
+      find_runs(step.runs + mine.first_run, mine.run_count, ends, found);
+      task.first_run = mine.first_run + found[0];
+      task.runs_end = mine.first_run + found[1] + 1;
+    }
+    step.tiles[first_tile + k] = task;
+  }
+}
+
+template <class Code, unsigned Batch>
+__device__ __forceinline__ void draw(items const& data, level const& step, segment const& mine,
+                                     unsigned const (&index)[Batch], Code (&codes)[Batch]) {
+  unsigned address[Batch];
+#pragma unroll
+  for (unsigned k = 0; k < Batch; ++k)
+    address[k] = sample_position(index[k], mine.samples, mine.count, mine.seed);
+  if (mine.run_count > 0) {
+    run const* const runs = step.runs + mine.first_run;
+    unsigned found[Batch];
+    find_runs(runs, mine.run_count, address, found);
+#pragma unroll
+    for (unsigned k = 0; k < Batch; ++k) address[k] += runs[found[k]].address - runs[found[k]].position;
+  } else {
+#pragma unroll
+    for (unsigned k = 0; k < Batch; ++k) address[k] += mine.begin + mine.shift;
+  }
+  data.key.read_moved([&](int k) { return data.keyed.from + std::size_t{address[k]} * data.keyed.size; },
+                      codes);
+}
+
+// In a large array nearly every sample misses the TLB, and one multiprocessor serves such misses slowly. So
+// there the whole GPU draws the samples first, all segments moving through the array together.
+
+__global__ void __launch_bounds__(threads) survey_segments(__grid_constant__ level const step) {
+  await_previous_kernel();
+  if (blockIdx.x < step.segments_in_use()) survey<8>(step, blockIdx.x);
+}
+
+constexpr unsigned draw_threads = 64;
+
+template <class Code>
+__global__ void __launch_bounds__(draw_threads)
+    draw_samples(__grid_constant__ items const data, __grid_constant__ level const step) {
+  await_previous_kernel();
+  if (blockIdx.x % step.segment_total >= step.segments_in_use()) return;
+  segment const mine = step.segments[blockIdx.x % step.segment_total];
+  unsigned const index[1] = {blockIdx.x / step.segment_total * draw_threads + threadIdx.x};
+  if (index[0] >= mine.samples) return;
+  Code code[1];
+  draw(data, step, mine, index, code);
+  static_cast<Code*>(step.sample_codes)[mine.first_sample + index[0]] = code[0];
+}
+
+struct sample_reader {
+  items const& data;
+  level const& step;
+  segment const& mine;
+
+  template <class Position, class Code, unsigned Count>
+  __device__ __forceinline__ void operator()(Position position, Code (&codes)[Count]) const {
+    unsigned index[Count];
+#pragma unroll
+    for (unsigned k = 0; k < Count; ++k) index[k] = position(k);
+    if (step.sample_codes == nullptr) return draw(data, step, mine, index, codes);
+#pragma unroll
+    for (unsigned k = 0; k < Count; ++k)
+      codes[k] = static_cast<Code const*>(step.sample_codes)[mine.first_sample + index[k]];
+  }
+};
+
+template <class Code, class Shape>
+__device__ __forceinline__ void split_segment(items const& data, level const& step, unsigned number) {
+  extern __shared__ __align__(128) std::byte memory[];
+  __shared__ block_sort_storage<Code> storage;
+
+  segment const mine = step.sample_codes != nullptr ? step.segments[number] : survey<2>(step, number);
+  assign(step, mine, number);
+  if (mine.bucket_count == 1) return;
+
+  auto* const sample = reinterpret_cast<Code*>(memory);
+  block_sorter<Code, Shape> sorter(storage, memory + step.most_samples * sizeof(Code), step.most_samples);
+  sorter.sort_and_keep(mine.samples, sample_reader{data, step, mine}, sample);
+  if (threadIdx.x + 1 < mine.bucket_count) {
+    unsigned const chosen = sorter.order()[(threadIdx.x + 1) * mine.samples / mine.bucket_count - 1];
+    static_cast<Code*>(step.splitter_codes)[mine.first_bucket + threadIdx.x] = sample[chosen];
+    step.splitter_positions[mine.first_bucket + threadIdx.x] =
+        sample_position(chosen, mine.samples, mine.count, mine.seed);
+  }
+}
+
+template <class Code, class Shape>
+__global__ void __launch_bounds__(threads, 2)
+    pick_splitters(__grid_constant__ items const data, __grid_constant__ level const step) {
+  await_previous_kernel();
+  for_each_task(step.segments_in_use(), [&](unsigned number) {
+    if (step.groups != nullptr && number == 0 && threadIdx.x == 0) *step.group_count = 0;
+    split_segment<Code, Shape>(data, step, number);
+    __syncthreads();
+  });
+}
+
+}  // namespace
+
+void choose_splitters(job const& work, items const& data, level const& step) {
+  core::with_word(data.key.bits > 32, [&](auto code) {
+    if (step.sample_codes != nullptr) {
+      launch(work, survey_segments, {step.segment_total, threads}, step);
+      launch(work, draw_samples<decltype(code)>,
+             {step.segment_total * core::divide_up(step.most_samples, draw_threads), draw_threads}, data,
+             step);
+    }
+    with_shape_for(step.most_samples, [&](auto shape) {
+      using shape_type = decltype(shape);
+      launch(
+          work, pick_splitters<decltype(code), shape_type>,
+          {step.blocks_for(step.segment_total), threads, shape_type::bytes(step.most_samples, sizeof code)},
+          data, step);
+    });
+  });
+}
+
+}  // namespace muster::gpu_backend

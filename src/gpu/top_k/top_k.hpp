@@ -1,0 +1,36 @@
+// The ways to find the records with the lowest codes.
+#pragma once
+
+#include <cstddef>
+
+#include "core/key_words.hpp"
+#include "core/measures.hpp"
+#include "core/selection.hpp"
+#include "gpu/runtime/job.hpp"
+#include "gpu/top_k/plan.hpp"
+
+namespace muster::gpu_backend {
+
+/// Each writes the indices of each row's best `query.k`, in order.
+void select_by_warps(job const& work, core::selection const& query, core::key_word const& word,
+                     core::index_array chosen);
+void select_by_blocks(job const& work, core::selection const& query, core::key_word const& word,
+                      core::index_array chosen);
+
+/// Likewise for the best one of a whole array, by a scalar key.
+void find_lowest(job& work, core::bound_key const& key, core::column values, core::index_array chosen);
+
+/// What a filter writes for each element that passes: its record, or else its code and its index.
+struct candidates {
+  core::column records;  // null for the latter
+  std::byte* payload;
+  std::size_t payload_size;
+  std::byte* codes;
+};
+
+/// Keeps, in their input order, between `k` and `plan.capacity` elements of `[begin, begin + count)` that
+/// include its best `k`. Returns how many.
+core::live_count filter(job& work, core::key_word word, std::size_t begin, std::size_t count, std::size_t k,
+                        filter_plan const& plan, candidates const& kept);
+
+}  // namespace muster::gpu_backend
