@@ -1,4 +1,4 @@
-// What the front door hands to a back end: checked ranges whose place in memory is known.
+// What the dispatcher hands to a back end: checked ranges whose place in memory is known.
 #pragma once
 
 #include <algorithm>
@@ -67,7 +67,7 @@ inline std::vector<column> columns_in(std::byte const* records, key_list const& 
   return columns;
 }
 
-/// Room for a `muster::result` for each key.
+/// Memory for a `muster::result` for each key.
 struct result_slot {
   array memory;
   std::size_t value_offset = 0;

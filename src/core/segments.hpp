@@ -47,7 +47,7 @@ struct segment_table {
   [[nodiscard]] std::size_t longest_possible() const { return offsets == nullptr ? row_length : limit; }
 };
 
-/// Segments as the front door admits them. Their offsets have not been checked.
+/// Segments as the dispatcher hands them over. Their offsets have not been checked.
 struct segment_list {
   array offsets;  // empty for rows
   segment_table table;

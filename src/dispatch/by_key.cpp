@@ -11,40 +11,43 @@ namespace muster::detail {
 
 std::size_t reduce_groups(call const& call, range const& input, key const& group_key, range const& group_keys,
                           measurement const& wanted, result_slot const* destination) {
-  front_door door(call);
+  dispatcher dispatch(call);
   bool const counts = wanted.what == measure::count;
-  if (counts) door.require_index_range(input.count + 1, wanted.largest_index);
-  core::array const records = door.admit(input, "the input");
+  if (counts) dispatch.require_index_range(input.count + 1, wanted.largest_index);
+  core::array const records = dispatch.validate(input, "the input");
   std::size_t const room = std::min({group_keys.count, wanted.output.count, records.count});
-  core::array const keys = door.first(door.admit(group_keys, "the group keys"), room, "the group keys");
-  core::array const output = door.first(door.admit(wanted.output, "the output"), room, "the output");
-  door.require_apart(records, keys, "the input and the group keys");
-  door.require_apart(records, output, "the input and the output");
-  door.require_apart(keys, output, "the group keys and the output");
+  core::array const keys =
+      dispatch.first(dispatch.validate(group_keys, "the group keys"), room, "the group keys");
+  core::array const output =
+      dispatch.first(dispatch.validate(wanted.output, "the output"), room, "the output");
+  dispatch.require_apart(records, keys, "the input and the group keys");
+  dispatch.require_apart(records, output, "the input and the output");
+  dispatch.require_apart(keys, output, "the group keys and the output");
 
   result<std::size_t> found{};
   core::array const slot = destination != nullptr
-                               ? door.admit(*destination, records).memory
+                               ? dispatch.validate(*destination, records).memory
                                : core::array{reinterpret_cast<std::byte*>(&found), 1, sizeof found};
-  door.require_apart(keys, slot, "the group keys and the result");
-  door.require_apart(output, slot, "the output and the result");
+  dispatch.require_apart(keys, slot, "the group keys and the result");
+  dispatch.require_apart(output, slot, "the output and the result");
 
   core::group_query query{records,
-                          door.admit(group_key, records),
+                          dispatch.validate(group_key, records),
                           keys,
-                          {wanted.what, door.admit(wanted.value, records), output},
+                          {wanted.what, dispatch.validate(wanted.value, records), output},
                           slot};
-  backend const chosen = door.choose(operation::by_key, records);
+  backend const chosen = dispatch.choose(operation::by_key, records);
   if (chosen == backend::none) return 0;
-  door.evaluate_on_host(query.key);
-  if (!counts) door.evaluate_on_host(query.wanted.value);
-  door.run(
-      chosen, [&] { gpu_backend::reduce_groups(door.call(), query); },
+  dispatch.evaluate_on_host(query.key);
+  if (!counts) dispatch.evaluate_on_host(query.wanted.value);
+  dispatch.run(
+      chosen, [&] { gpu_backend::reduce_groups(dispatch.call(), query); },
       [&] { cpu_backend::reduce_groups(query); });
 
   if (found.status == status::output_too_short)
-    door.refuse("there are more groups than the " + std::to_string(room) + " that the outputs have room for");
-  if (found.status == status::overflow) door.report(core::finding::overflow);
+    dispatch.refuse("there are more groups than the " + std::to_string(room) +
+                    " that the outputs have room for");
+  if (found.status == status::overflow) dispatch.report(core::finding::overflow);
   return found.value;
 }
 

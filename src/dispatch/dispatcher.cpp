@@ -14,22 +14,22 @@ namespace muster {
 using detail::processor;
 using gpu_backend::memory_kind;
 
-front_door::front_door(detail::call const& call)
+dispatcher::dispatcher(detail::call const& call)
     : name_(call.name), settings_(call.where.settings()), trace_(call.name) {}
 
-void front_door::refuse(std::string const& cause) const { core::refuse(call(), cause); }
+void dispatcher::refuse(std::string const& cause) const { core::refuse(call(), cause); }
 
-void front_door::report(core::finding what) const {
+void dispatcher::report(core::finding what) const {
   if (what != core::finding::overflow) refuse(core::describe(what));
   throw std::overflow_error(std::string(name_) + ": " + core::describe(what));
 }
 
-core::array front_door::admit(detail::range const& range, char const* role) {
+core::array dispatcher::validate(detail::range const& range, char const* role) {
   if (range.is_counted) refuse(std::string(role) + " cannot take its count from memory");
   core::require_contiguous(call(), range, role);
   if (settings_.stream == nullptr) settings_.stream = range.stream;
-  core::array admitted{static_cast<std::byte*>(range.data), range.count, range.element_size};
-  if (range.count == 0) return admitted;
+  core::array validated{static_cast<std::byte*>(range.data), range.count, range.element_size};
+  if (range.count == 0) return validated;
 
   std::ptrdiff_t bytes = 0;
   if (__builtin_mul_overflow(range.count, range.element_size, &bytes)) {
@@ -42,23 +42,23 @@ core::array front_door::admit(detail::range const& range, char const* role) {
   memory_kind const kind = range.data != nullptr      ? gpu_backend::locate(call(), range.data, bytes, role)
                            : gpu_backend::available() ? memory_kind::device
                                                       : memory_kind::pageable;
-  if (range.data == nullptr) admitted.data = stand_in_address(admitted.bytes());
-  admitted.on_device = kind == memory_kind::device;
-  if (admitted.on_device && settings_.target == processor::cpu_only) {
+  if (range.data == nullptr) validated.data = stand_in_address(validated.bytes());
+  validated.on_device = kind == memory_kind::device;
+  if (validated.on_device && settings_.target == processor::cpu_only) {
     refuse(std::string(role) + " is in device memory, which muster::cpu cannot use");
   }
-  (admitted.on_device ? any_on_device_ : any_on_host_) = true;
+  (validated.on_device ? any_on_device_ : any_on_host_) = true;
   any_pinned_ |= kind == memory_kind::pinned;
-  return admitted;
+  return validated;
 }
 
-core::array front_door::admit_input(detail::range const& range) {
+core::array dispatcher::validate_input(detail::range const& range) {
   detail::range whole = range;
   whole.is_counted = false;
-  core::array input = admit(whole, "the input");
+  core::array input = validate(whole, "the input");
   if (!range.is_counted || range.count == 0) return input;
   core::array const count =
-      admit({const_cast<void*>(range.live.address), 1, range.live.is_wide ? 8U : 4U}, "the count");
+      validate({const_cast<void*>(range.live.address), 1, range.live.is_wide ? 8U : 4U}, "the count");
   require_apart(input, count, "the input and its count");
   if (count.on_device) {
     if (!input.on_device) refuse("the count is in device memory, but the input is not");
@@ -72,21 +72,21 @@ core::array front_door::admit_input(detail::range const& range) {
   return input;
 }
 
-std::byte* front_door::stand_in_address(std::size_t bytes) {
+std::byte* dispatcher::stand_in_address(std::size_t bytes) {
   std::uintptr_t const address = next_stand_in_;
   next_stand_in_ += core::round_up(bytes, 256);
   return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-core::result_slot front_door::admit(detail::result_slot const& slot, core::array const& input,
-                                    std::size_t results) {
-  core::array const memory = first(admit(slot.memory, "the result"), results, "the result");
+core::result_slot dispatcher::validate(detail::result_slot const& slot, core::array const& input,
+                                       std::size_t results) {
+  core::array const memory = first(validate(slot.memory, "the result"), results, "the result");
   if (core::common_alignment(memory.data, 0) < alignof(std::size_t)) refuse("the result is not aligned");
   require_apart(input, memory, "the input and the result");
   return {memory, slot.value_offset};
 }
 
-core::segment_list front_door::admit(detail::segmentation const& parts, core::array const& records) {
+core::segment_list dispatcher::validate(detail::segmentation const& parts, core::array const& records) {
   if (parts.is_rows) {
     if (parts.row_length == 0 || records.count % parts.row_length != 0) {
       refuse(std::to_string(records.count) + " elements do not make whole rows of " +
@@ -96,7 +96,7 @@ core::segment_list front_door::admit(detail::segmentation const& parts, core::ar
   }
   if (parts.offsets.count == 0)
     refuse("the offsets are empty, but there is always one more of them than of segments");
-  core::array const offsets = admit(parts.offsets, "the offsets");
+  core::array const offsets = validate(parts.offsets, "the offsets");
   return {offsets,
           {offsets.data,
            offsets.element_size == 8,
@@ -105,14 +105,14 @@ core::segment_list front_door::admit(detail::segmentation const& parts, core::ar
            std::min(records.count, parts.largest_offset)}};
 }
 
-core::key_list front_door::admit(span<detail::key const> keys, core::array const& records) {
+core::key_list dispatcher::validate(span<detail::key const> keys, core::array const& records) {
   core::key_list bound;
   bound.reserve(keys.size());
-  for (detail::key const& key : keys) bound.push_back(admit(key, records));
+  for (detail::key const& key : keys) bound.push_back(validate(key, records));
   return bound;
 }
 
-core::bound_key front_door::admit(detail::key const& key, core::array const& records) {
+core::bound_key dispatcher::validate(detail::key const& key, core::array const& records) {
   int const width = 8 * static_cast<int>(core::size_of(key.type));
   if (key.low_bits_only && (key.low_bits < 0 || key.low_bits > width)) {
     refuse("low_bits asks for " + std::to_string(key.low_bits) + " bits of a key that has " +
@@ -138,7 +138,7 @@ core::bound_key front_door::admit(detail::key const& key, core::array const& rec
   return bound;
 }
 
-core::array front_door::first(core::array output, std::size_t count, char const* role) const {
+core::array dispatcher::first(core::array output, std::size_t count, char const* role) const {
   if (output.count < count) {
     refuse(std::string(role) + " has room for " + std::to_string(output.count) + " elements, but needs " +
            std::to_string(count));
@@ -148,20 +148,20 @@ core::array front_door::first(core::array output, std::size_t count, char const*
   return output;
 }
 
-void front_door::require_apart(core::array const& a, core::array const& b, char const* roles) const {
+void dispatcher::require_apart(core::array const& a, core::array const& b, char const* roles) const {
   if (a.count == 0 || b.count == 0) return;
   auto const a_begin = reinterpret_cast<std::uintptr_t>(a.data);
   auto const b_begin = reinterpret_cast<std::uintptr_t>(b.data);
   if (a_begin < b_begin + b.bytes() && b_begin < a_begin + a.bytes()) refuse(std::string(roles) + " overlap");
 }
 
-void front_door::require_index_range(std::size_t count, std::size_t largest_index) const {
+void dispatcher::require_index_range(std::size_t count, std::size_t largest_index) const {
   if (count > 0 && count - 1 > largest_index) {
     refuse("the output's type cannot count up to " + std::to_string(count - 1) + "; use 64-bit indices");
   }
 }
 
-backend front_door::choose(operation what, core::array const& records) {
+backend dispatcher::choose(operation what, core::array const& records) {
   if (needs_gpu()) gpu_backend::require();
   bool const is_open = !needs_gpu() && settings_.target == processor::either;
   if (measuring()) {
@@ -178,7 +178,7 @@ backend front_door::choose(operation what, core::array const& records) {
              : backend::on_cpu;
 }
 
-void front_door::await_host_data() const {
+void dispatcher::await_host_data() const {
   if (!any_pinned_ && settings_.stream == nullptr) return;
   try {
     gpu_backend::wait(call());
@@ -187,7 +187,7 @@ void front_door::await_host_data() const {
   }
 }
 
-bool front_door::take_private_stream() {
+bool dispatcher::take_private_stream() {
   // A device function may read what earlier kernels wrote, and the caller's scratch may still be in their
   // use.
   if (any_on_device_ || any_device_function_ || !any_on_host_ || settings_.buffer != nullptr ||
@@ -197,7 +197,7 @@ bool front_door::take_private_stream() {
   return true;
 }
 
-void front_door::evaluate_on_host(core::bound_key& key) {
+void dispatcher::evaluate_on_host(core::bound_key& key) {
   if (key.source.on_device || key.key.function.on_host == nullptr) return;
   std::byte* const values = measuring() ? stand_in_address(key.source.count * core::size_of(key.key))
                                         : evaluated_.emplace_back(cpu_backend::evaluate(key)).data();
@@ -206,7 +206,7 @@ void front_door::evaluate_on_host(core::bound_key& key) {
   key.was_function = true;
 }
 
-void front_door::settle(core::bound_key& key, backend chosen) {
+void dispatcher::evaluate_if_needed(core::bound_key& key, backend chosen) {
   // Strings are looked up again when their first characters tie.
   if (chosen == backend::on_gpu || key.key.type == core::scalar::text) evaluate_on_host(key);
 }

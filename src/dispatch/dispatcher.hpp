@@ -28,29 +28,30 @@ enum class backend : std::uint8_t {
   none,  ///< The call is only being measured, and would need no GPU scratch.
 };
 
-class front_door {
+class dispatcher {
  public:
-  explicit front_door(detail::call const& call);
+  explicit dispatcher(detail::call const& call);
 
   /// `role` names the range in error messages.
-  core::array admit(detail::range const& range, char const* role);
+  core::array validate(detail::range const& range, char const* role);
   /// Likewise for the one range whose count may lie in memory.
-  core::array admit_input(detail::range const& range);
-  core::result_slot admit(detail::result_slot const& slot, core::array const& input, std::size_t results = 1);
-  core::segment_list admit(detail::segmentation const& parts, core::array const& records);
-  core::key_list admit(span<detail::key const> keys, core::array const& records);
-  core::bound_key admit(detail::key const& key, core::array const& records);
+  core::array validate_input(detail::range const& range);
+  core::result_slot validate(detail::result_slot const& slot, core::array const& input,
+                             std::size_t results = 1);
+  core::segment_list validate(detail::segmentation const& parts, core::array const& records);
+  core::key_list validate(span<detail::key const> keys, core::array const& records);
+  core::bound_key validate(detail::key const& key, core::array const& records);
 
   /// The first `count` elements of an output that must have as many.
   [[nodiscard]] core::array first(core::array output, std::size_t count, char const* role) const;
   void require_apart(core::array const& a, core::array const& b, char const* roles) const;
   void require_index_range(std::size_t count, std::size_t largest_index) const;
 
-  /// Call once, after everything has been admitted. Host data is ready to read on return.
+  /// Call once, after everything has been validated. Host data is ready to read on return.
   backend choose(operation what, core::array const& records);
 
-  /// Runs the back end that was chosen. If speed was the only reason for the GPU, and it fails, has no room
-  /// or is busy, the CPU takes over. `on_gpu` must then have left its inputs as they were.
+  /// Runs the back end that was chosen. If speed was the only reason for the GPU, and it fails, runs out of
+  /// memory or is busy, the CPU takes over. `on_gpu` must then have left its inputs as they were.
   template <class OnGpu, class OnCpu>
   auto run(backend chosen, OnGpu on_gpu, OnCpu on_cpu) {
     if (chosen != backend::on_gpu) return on_cpu();
@@ -71,9 +72,9 @@ class front_door {
   /// Replaces a function of host records by its values.
   void evaluate_on_host(core::bound_key& key);
   /// The same for a reduction, unless it runs on the CPU, which computes scalar keys as it goes.
-  void settle(core::bound_key& key, backend chosen);
+  void evaluate_if_needed(core::bound_key& key, backend chosen);
 
-  /// The call, with its stream settled.
+  /// The call, with the stream that it runs on.
   [[nodiscard]] detail::call call() const {
     return {name_, policy{settings_}, private_stream_.has_value(), may_give_up_};
   }

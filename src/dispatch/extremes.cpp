@@ -9,14 +9,14 @@ namespace muster::detail {
 
 void find_extremes(call const& call, range const& input, span<key const> keys, extreme which, report what,
                    result_slot const& destination) {
-  front_door door(call);
-  core::array const records = door.admit_input(input);
-  core::extreme_query query{door.admit(keys, records), records, which, what,
-                            door.admit(destination, records, keys.size())};
-  backend const chosen = door.choose(operation::reduction, records);
+  dispatcher dispatch(call);
+  core::array const records = dispatch.validate_input(input);
+  core::extreme_query query{dispatch.validate(keys, records), records, which, what,
+                            dispatch.validate(destination, records, keys.size())};
+  backend const chosen = dispatch.choose(operation::reduction, records);
   if (chosen == backend::none) return;
-  for (core::bound_key& key : query.keys) door.settle(key, chosen);
-  chosen == backend::on_gpu ? gpu_backend::find_extremes(door.call(), query)
+  for (core::bound_key& key : query.keys) dispatch.evaluate_if_needed(key, chosen);
+  chosen == backend::on_gpu ? gpu_backend::find_extremes(dispatch.call(), query)
                             : cpu_backend::find_extremes(query);
 }
 

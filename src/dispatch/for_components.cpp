@@ -8,33 +8,34 @@
 namespace muster::detail {
 
 bool is_on_device(call const& call, range const& elements) {
-  return front_door(call).admit(elements, "a range").on_device;
+  return dispatcher(call).validate(elements, "a range").on_device;
 }
 
 void copy_range(call const& call, range const& from, range const& to) {
-  front_door door(call);
-  core::array const source = door.admit(from, "the input");
-  core::array const destination = door.first(door.admit(to, "the output"), source.count, "the output");
-  door.choose(operation::reduction, source);
+  dispatcher dispatch(call);
+  core::array const source = dispatch.validate(from, "the input");
+  core::array const destination =
+      dispatch.first(dispatch.validate(to, "the output"), source.count, "the output");
+  dispatch.choose(operation::reduction, source);
   if (source.count == 0) return;
   if (destination.on_device)
     return gpu_backend::fill(destination.data, source.data, source.bytes(),
-                             door.call().where.settings().stream);
+                             dispatch.call().where.settings().stream);
   if (source.on_device)
     return gpu_backend::fetch(destination.data, source.data, source.bytes(),
-                              door.call().where.settings().stream);
+                              dispatch.call().where.settings().stream);
   core::parallel_copy(destination.data, source.data, source.bytes());
 }
 
 void read_keys(call const& call, range const& input, key const& key, std::byte* values) {
-  front_door door(call);
-  core::bound_key bound = door.admit(key, door.admit(input, "the input"));
-  door.choose(operation::reduction, bound.source);
+  dispatcher dispatch(call);
+  core::bound_key bound = dispatch.validate(key, dispatch.validate(input, "the input"));
+  dispatch.choose(operation::reduction, bound.source);
   std::size_t const size = core::size_of(key);
   if (input.count == 0) return;
-  door.evaluate_on_host(bound);
+  dispatch.evaluate_on_host(bound);
   if (bound.source.on_device || bound.is_function())
-    return gpu_backend::read_keys(door.call(), bound, {values, input.count, size});
+    return gpu_backend::read_keys(dispatch.call(), bound, {values, input.count, size});
   cpu_backend::gather(
       cpu_backend::member_column(bound), size, [](std::size_t i) { return i; }, input.count, values, size);
 }

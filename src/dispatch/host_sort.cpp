@@ -92,7 +92,7 @@ void argsort_on_gpu(detail::call const& call, core::array const& order, core::ke
 
 /// Copies member keys of host records to arrays of their own, and sends only those.
 void argsort_by_sent_keys(detail::call const& call, core::array const& order, core::key_list keys) {
-  if (order.on_device) gpu_backend::wait(call);  // otherwise the front door has waited
+  if (order.on_device) gpu_backend::wait(call);  // otherwise the dispatcher has waited
   std::vector<core::host_buffer<std::byte>> copies;
   for (core::bound_key& key : keys) {
     if (key.is_computed()) continue;

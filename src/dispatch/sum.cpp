@@ -30,15 +30,15 @@ void add_sum(scalar type, std::int64_t const* other, std::int64_t* words) noexce
 }
 
 void add_range(call const& call, range const& input, key const& key, std::int64_t* words) {
-  front_door door(call);
-  core::array const records = door.admit_input(input);
-  core::bound_key bound = door.admit(key, records);
-  backend const chosen = door.choose(operation::reduction, records);
+  dispatcher dispatch(call);
+  core::array const records = dispatch.validate_input(input);
+  core::bound_key bound = dispatch.validate(key, records);
+  backend const chosen = dispatch.choose(operation::reduction, records);
   if (chosen == backend::none) return;
-  door.settle(bound, chosen);
+  dispatch.evaluate_if_needed(bound, chosen);
   // The words come to the host, which rounds faster than one thread of a GPU.
   core::any_sum added{};
-  chosen == backend::on_gpu ? gpu_backend::sum_words(door.call(), bound, added.data())
+  chosen == backend::on_gpu ? gpu_backend::sum_words(dispatch.call(), bound, added.data())
                             : cpu_backend::sum_words(bound, added);
   add_sum(key.type, added.data(), words);
 }
@@ -56,14 +56,14 @@ void round_sum(scalar type, std::int64_t const* words, void* total) {
 }
 
 void write_sums(call const& call, range const& input, span<key const> keys, result_slot const& destination) {
-  front_door door(call);
-  core::array const records = door.admit_input(input);
-  core::key_list bound = door.admit(keys, records);
-  core::result_slot const slots = door.admit(destination, records, keys.size());
-  backend const chosen = door.choose(operation::reduction, records);
+  dispatcher dispatch(call);
+  core::array const records = dispatch.validate_input(input);
+  core::key_list bound = dispatch.validate(keys, records);
+  core::result_slot const slots = dispatch.validate(destination, records, keys.size());
+  backend const chosen = dispatch.choose(operation::reduction, records);
   if (chosen == backend::none) return;
-  for (core::bound_key& key : bound) door.settle(key, chosen);
-  chosen == backend::on_gpu ? gpu_backend::write_sums(door.call(), bound, slots)
+  for (core::bound_key& key : bound) dispatch.evaluate_if_needed(key, chosen);
+  chosen == backend::on_gpu ? gpu_backend::write_sums(dispatch.call(), bound, slots)
                             : cpu_backend::write_sums(bound, slots);
 }
 

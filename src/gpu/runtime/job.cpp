@@ -33,7 +33,7 @@ void* job::stream_memory() {
 }
 
 std::byte* job::take(std::size_t bytes) {
-  // Rehearsed addresses are never followed, but are distinct and aligned as the real ones will be.
+  // The sizing pass's addresses are never followed, but are distinct and aligned as the real ones will be.
   std::uintptr_t const base =
       block_ ? reinterpret_cast<std::uintptr_t>(block_->data()) : scratch_block::alignment;
   std::size_t const offset = taken_;
@@ -85,7 +85,7 @@ core::column job::column(core::bound_key const& key, std::byte* copy) {
   if (!key.is_function()) return {records + key.key.offset, key.source.element_size};
   std::size_t const size = core::size_of(key.key);
   auto* const values = scratch<std::byte>(key.source.count * size);
-  if (!rehearsing_ && key.source.count > 0) {
+  if (!is_sizing_pass_ && key.source.count > 0) {
     detail::key_function const& function = key.key.function;
     int const status = function.on_device(function.state, records, key.source.live, values, copy, stream_);
     check(static_cast<cudaError_t>(status), "launching the key function");
@@ -101,12 +101,13 @@ std::vector<core::column> job::columns(core::key_list const& keys) {
 }
 
 void job::copy(void* destination, void const* source, std::size_t bytes) const {
-  if (!rehearsing_) MUSTER_CUDA_CALL(cudaMemcpyAsync, destination, source, bytes, cudaMemcpyDefault, stream_);
+  if (!is_sizing_pass_)
+    MUSTER_CUDA_CALL(cudaMemcpyAsync, destination, source, bytes, cudaMemcpyDefault, stream_);
 }
 
 void job::await_host_data() {
   waits_ = true;
-  if (rehearsing_ || std::exchange(host_data_is_ready_, true)) return;
+  if (is_sizing_pass_ || std::exchange(host_data_is_ready_, true)) return;
   if (!call_.may_give_up) return MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
   // The stream is private, so nothing on it writes the data. But an upload could not give up once it had
   // begun, and this shows whether work on the stream gets its turn.
@@ -130,11 +131,11 @@ void job::await_or_give_up(std::size_t bytes) const {
 }
 
 void job::upload(std::byte* device, std::byte const* host, std::size_t bytes, std::byte* backup) const {
-  if (!rehearsing_) gpu_backend::upload(context_, device, host, bytes, stream_, backup);
+  if (!is_sizing_pass_) gpu_backend::upload(context_, device, host, bytes, stream_, backup);
 }
 
 void job::download(std::byte* host, std::byte const* device, std::size_t bytes) {
-  if (rehearsing_) return;
+  if (is_sizing_pass_) return;
   if (call_.may_give_up) await_or_give_up(most_taken_);
   has_begun_download_ = true;
   gpu_backend::download(context_, host, device, bytes, stream_);
@@ -169,7 +170,7 @@ bool job::begin() {
   if (std::size_t const bytes = most_taken_ + cub_bytes_; bytes > 0)
     block_.emplace(call_, context_.pool(), bytes,
                    capturing_ ? tenure_in_graph_ : scratch_block::tenure::stream_ordered);
-  rehearsing_ = false;
+  is_sizing_pass_ = false;
   cub_offset_ = most_taken_;
   taken_ = 0;
   return true;

@@ -1,6 +1,7 @@
-// One call's work on the GPU. Its steps are written once and run twice. The rehearsal queues nothing: it only
-// adds up the scratch and learns whether the call must wait. So a call allocates once, fails before it has
-// changed anything, and can be asked for its size, with no second function to keep in step.
+// One call's work on the GPU. Its steps are written once and run twice. The first run, the sizing pass,
+// queues nothing: it only adds up the scratch and learns whether the call must wait. So a call allocates
+// once, fails before it has changed anything, and can be asked for its size, with no second function to keep
+// in step.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -39,8 +40,8 @@ class job {
     }
   }
 
-  [[nodiscard]] bool rehearsing() const { return rehearsing_; }
-  /// Whether the rehearsal is all there will be, as for `muster::scratch_bytes`.
+  [[nodiscard]] bool is_sizing_pass() const { return is_sizing_pass_; }
+  /// Whether the sizing pass is all there will be, as for `muster::scratch_bytes`.
   [[nodiscard]] bool measuring() const { return core::is_measuring(call_.where.settings()); }
   /// Whether the call returns only when its work is done, as far as the steps so far have shown.
   [[nodiscard]] bool waits() const { return waits_; }
@@ -74,7 +75,7 @@ class job {
   core::column column(core::bound_key const& key, std::byte* copy = nullptr);
   std::vector<core::column> columns(core::key_list const& keys);
 
-  /// Loading a kernel takes memory, so it is done in the rehearsal, before anything has changed.
+  /// Loading a kernel takes memory, so it is done in the sizing pass, before anything has changed.
   void load_kernel(void const* kernel) const {
     if (!measuring()) context_.load_kernel(kernel);
   }
@@ -95,8 +96,8 @@ class job {
   void call_cub(char const* name, Algorithm algorithm) {
     static_cast<void>(cudaGetLastError());  // CUB would take an earlier failure for its own, and remember it
     std::size_t bytes = cub_bytes_;
-    check(algorithm(rehearsing_ ? nullptr : block_->data() + cub_offset_, bytes), name);
-    if (rehearsing_) cub_bytes_ = std::max(cub_bytes_, bytes);
+    check(algorithm(is_sizing_pass_ ? nullptr : block_->data() + cub_offset_, bytes), name);
+    if (is_sizing_pass_) cub_bytes_ = std::max(cub_bytes_, bytes);
   }
 
   /// Runs `steps`, whose scratch is free again afterwards. They may not bring in arrays from the host.
@@ -144,7 +145,7 @@ class job {
   context& context_;
   cudaStream_t stream_;
   unsigned long long stream_id_ = 0;  // unless the call is measured or captured
-  bool rehearsing_ = true;
+  bool is_sizing_pass_ = true;
   bool waits_;
   bool capturing_ = false;
   bool host_data_is_ready_ = false;

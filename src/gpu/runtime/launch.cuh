@@ -62,7 +62,7 @@ struct exactly {
 template <class... Parameters>
 void launch(job const& work, void (*kernel)(Parameters...), grid shape,
             typename exactly<Parameters>::type... arguments) {
-  if (work.rehearsing()) return work.load_kernel(reinterpret_cast<void const*>(kernel));
+  if (work.is_sizing_pass()) return work.load_kernel(reinterpret_cast<void const*>(kernel));
   void* addresses[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
   launch_kernel(work, reinterpret_cast<void const*>(kernel), shape, addresses);
 }

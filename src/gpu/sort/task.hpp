@@ -36,7 +36,8 @@ struct sort_task {
 /// Refuses more than `most_for_32_bits`.
 void require_32_bits(detail::call const& call, std::size_t count, char const* work);
 
-/// The door for every sort. `columns[i]` holds the values of `keys[i]`; a computed one may be overwritten.
+/// Every sort on the GPU starts here. `columns[i]` holds the values of `keys[i]`; a computed one may be
+/// overwritten.
 void sort_on_device(job& work, sort_task task, core::key_list const& keys,
                     std::vector<core::column> const& columns);
 
