@@ -75,8 +75,8 @@ TEST(strategies, selections_follow_rows_length_and_k) {
   EXPECT_EQ(choose(1'000'000, 64, 8), select_strategy::warp_per_row);
 }
 
-TEST(strategies, tallies_take_integer_keys_and_enough_records) {
-  auto const tallies = [](core::scalar key, core::measure what, core::scalar value, std::size_t count) {
+TEST(strategies, hash_aggregation_takes_integer_keys_and_enough_records) {
+  auto const hashes = [](core::scalar key, core::aggregate what, core::scalar value, std::size_t count) {
     auto const of = [](core::scalar type) {
       detail::key described;
       described.type = type;
@@ -84,14 +84,14 @@ TEST(strategies, tallies_take_integer_keys_and_enough_records) {
     };
     core::group_query const query{
         {nullptr, count}, {of(key), {}}, {nullptr, 1000}, {what, {of(value), {}}, {}}, {}};
-    return can_tally(query);
+    return can_hash_aggregate(query);
   };
-  using core::measure, core::scalar;
-  EXPECT_TRUE(tallies(scalar::int32, measure::sum, scalar::float32, 1 << 20));
-  EXPECT_FALSE(tallies(scalar::int32, measure::sum, scalar::float32, 2000));
-  EXPECT_FALSE(tallies(scalar::int32, measure::sum, scalar::float64, 1 << 20));
-  EXPECT_FALSE(tallies(scalar::int32, measure::max, scalar::float32, 1 << 20));
-  EXPECT_FALSE(tallies(scalar::float32, measure::count, scalar::float32, 1 << 20));
+  using core::aggregate, core::scalar;
+  EXPECT_TRUE(hashes(scalar::int32, aggregate::sum, scalar::float32, 1 << 20));
+  EXPECT_FALSE(hashes(scalar::int32, aggregate::sum, scalar::float32, 2000));
+  EXPECT_FALSE(hashes(scalar::int32, aggregate::sum, scalar::float64, 1 << 20));
+  EXPECT_FALSE(hashes(scalar::int32, aggregate::max, scalar::float32, 1 << 20));
+  EXPECT_FALSE(hashes(scalar::float32, aggregate::count, scalar::float32, 1 << 20));
 }
 
 /// The chance of `fewest` to `most` successes, summed term by term.

@@ -2,7 +2,7 @@
 // `rows(length)`. An output needs one element for each segment, and may overlap nothing else.
 #pragma once
 
-#include <muster/detail/measure.hpp>
+#include <muster/detail/aggregate.hpp>
 #include <muster/policy.hpp>
 #include <muster/segments.hpp>
 #include <muster/span.hpp>
@@ -11,7 +11,7 @@ namespace muster {
 namespace detail {
 
 MUSTER_API void reduce_segments(call const& call, range const& input, segmentation const& parts,
-                                measurement const& wanted);
+                                aggregation const& wanted);
 MUSTER_API void sort_segments(call const& call, range const& records, segmentation const& parts,
                               span<key const> keys);
 
@@ -23,7 +23,7 @@ MUSTER_API void sort_segments(call const& call, range const& records, segmentati
   void name(policy const& where, Input const& input, detail::segmentation const& parts, Output&& output, \
             Key key = {}) {                                                                              \
     detail::reduce_segments({"muster::" #name, where}, detail::describe_input(input), parts,             \
-                            detail::describe_measure<detail::measure::what, Input>(output, key));        \
+                            detail::describe_aggregation<detail::aggregate::what, Input>(output, key));  \
   }                                                                                                      \
   MUSTER_POLICY_IS_OPTIONAL(name)
 

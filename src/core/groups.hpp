@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/aggregates.hpp"
 #include "core/data.hpp"
 #include "core/encoding.hpp"
-#include "core/measures.hpp"
 #include "core/result_image.hpp"
 
 namespace muster::core {
@@ -15,7 +15,7 @@ struct group_query {
   array records;
   bound_key key;
   array group_keys;
-  measurement wanted;  // its output is as long as `group_keys`
+  aggregation wanted;  // its output is as long as `group_keys`
   array destination;   // a `result<std::size_t>`
 };
 
@@ -30,7 +30,7 @@ struct pair_layout {
 
   explicit pair_layout(group_query const& query)
       : key_size(size_of(query.key.key)),
-        value_size(query.wanted.what == measure::count ? 0 : size_of(query.wanted.value.key)) {
+        value_size(query.wanted.what == aggregate::count ? 0 : size_of(query.wanted.value.key)) {
     std::size_t const alignment =
         std::max({std::size_t{4}, size_of(query.key.key.type), size_of(query.wanted.value.key.type)});
     value_offset = round_up(key_size, alignment);

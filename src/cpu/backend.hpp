@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/aggregates.hpp"
 #include "core/data.hpp"
 #include "core/extremes.hpp"
 #include "core/fixed_point.hpp"
 #include "core/groups.hpp"
 #include "core/host_buffer.hpp"
-#include "core/measures.hpp"
 #include "core/segments.hpp"
 #include "core/selection.hpp"
 
@@ -37,7 +37,7 @@ void find_offsets(core::bound_key const& key, core::array const& offsets);
 void reduce_groups(core::group_query const& query);
 
 void find_extremes(core::extreme_query const& query);
-core::segment_outcome reduce_segments(core::segment_table const& table, core::measurement const& wanted);
+core::segment_outcome reduce_segments(core::segment_table const& table, core::aggregation const& wanted);
 
 /// Adds one value, or every value of a key, to the words of an exact sum.
 void add_value(core::scalar type, void const* value, std::int64_t* words);

@@ -66,8 +66,8 @@ void reduce_groups(core::group_query const& query) {
   std::size_t const groups = find_runs({query.key.key, keys}, count, room, offsets.data());
   bool overflow = false;
   if (groups <= room) {
-    core::measurement const& wanted = query.wanted;
-    if (wanted.what == core::measure::count) {
+    core::aggregation const& wanted = query.wanted;
+    if (wanted.what == core::aggregate::count) {
       write_indices({wanted.output.data, groups, wanted.output.element_size},
                     [&](std::size_t i) { return offsets[i + 1] - offsets[i]; });
     } else {

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "core/aggregates.hpp"
 #include "core/data.hpp"
-#include "core/measures.hpp"
 #include "core/parallel.hpp"
 
 namespace muster::cpu_backend {

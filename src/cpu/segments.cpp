@@ -58,10 +58,10 @@ std::size_t segment_schedule::first_of(std::size_t task, std::size_t tasks) cons
                                [&](std::size_t segment) { return table_.cost_before(segment) < point; });
 }
 
-core::segment_outcome reduce_segments(core::segment_table const& table, core::measurement const& wanted) {
+core::segment_outcome reduce_segments(core::segment_table const& table, core::aggregation const& wanted) {
   segment_schedule const schedule(table, largest_chunk);
   if (!schedule.is_sound()) return core::segment_outcome::bad_offsets;
-  if (wanted.what != core::measure::sum) {
+  if (wanted.what != core::aggregate::sum) {
     search_segments(table, wanted, schedule);
   } else if (!sum_segments(table, wanted.value, wanted.output.data, schedule)) {
     return core::segment_outcome::overflow;

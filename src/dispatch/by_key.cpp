@@ -10,9 +10,9 @@
 namespace muster::detail {
 
 std::size_t reduce_groups(call const& call, range const& input, key const& group_key, range const& group_keys,
-                          measurement const& wanted, result_slot const* destination) {
+                          aggregation const& wanted, result_slot const* destination) {
   dispatcher dispatch(call);
-  bool const counts = wanted.what == measure::count;
+  bool const counts = wanted.what == aggregate::count;
   if (counts) dispatch.require_index_range(input.count + 1, wanted.largest_index);
   core::array const records = dispatch.validate(input, "the input");
   std::size_t const room = std::min({group_keys.count, wanted.output.count, records.count});

@@ -19,7 +19,7 @@ void throw_unless_done(dispatcher const& dispatch, core::segment_outcome outcome
 }  // namespace
 
 void reduce_segments(call const& call, range const& input, segmentation const& parts,
-                     measurement const& wanted) {
+                     aggregation const& wanted) {
   dispatcher dispatch(call);
   // The largest unsigned index stands for none.
   if (wanted.largest_index != 0) dispatch.require_index_range(input.count + 1, wanted.largest_index);
@@ -29,7 +29,7 @@ void reduce_segments(call const& call, range const& input, segmentation const& p
       dispatch.first(dispatch.validate(wanted.output, "the output"), list.table.count.capacity, "the output");
   dispatch.require_apart(records, output, "the input and the output");
   dispatch.require_apart(list.offsets, output, "the offsets and the output");
-  core::measurement validated{wanted.what, dispatch.validate(wanted.value, records), output};
+  core::aggregation validated{wanted.what, dispatch.validate(wanted.value, records), output};
   backend const chosen = dispatch.choose(operation::reduction, records);
   if (chosen == backend::none) return;
   dispatch.evaluate_if_needed(validated.value, chosen);

@@ -53,7 +53,7 @@ core::segment_outcome sort_segments(detail::call const&, core::array const&, cor
   no_gpu();
 }
 core::segment_outcome reduce_segments(detail::call const&, core::segment_list const&,
-                                      core::measurement const&) {
+                                      core::aggregation const&) {
   no_gpu();
 }
 void find_offsets(detail::call const&, core::bound_key const&, core::array const&) { no_gpu(); }

@@ -11,10 +11,10 @@
 #include <muster/detail/description.hpp>
 #include <muster/errors.hpp>
 
+#include "core/aggregates.hpp"
 #include "core/data.hpp"
 #include "core/extremes.hpp"
 #include "core/groups.hpp"
-#include "core/measures.hpp"
 #include "core/segments.hpp"
 #include "core/selection.hpp"
 
@@ -105,7 +105,7 @@ void argsort(detail::call const& call, core::array const& order, core::key_list 
 core::segment_outcome sort_segments(detail::call const& call, core::array const& records,
                                     core::segment_list const& list, core::key_list const& keys);
 core::segment_outcome reduce_segments(detail::call const& call, core::segment_list const& list,
-                                      core::measurement const& wanted);
+                                      core::aggregation const& wanted);
 void find_offsets(detail::call const& call, core::bound_key const& key, core::array const& offsets);
 
 void select(detail::call const& call, core::selection const& query);

@@ -9,7 +9,7 @@
 namespace muster::test {
 namespace {
 
-using detail::measure;
+using detail::aggregate;
 using ranges = std::vector<detail::range>;
 using indices = std::vector<std::size_t>;
 
@@ -111,13 +111,13 @@ class builder {
   }
 
   void reduce_segments() {
-    auto const what = static_cast<measure>(random_.one_in(3) ? 0 : random_.below(5));
+    auto const what = static_cast<aggregate>(random_.one_in(3) ? 0 : random_.below(5));
     auto const [offsets, parts] =
-        segment([&] { start(what == measure::sum ? key_use::sum : key_use::extreme, 1); });
+        segment([&] { start(what == aggregate::sum ? key_use::sum : key_use::extreme, 1); });
     std::vector<indices> groups;
     for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
       groups.push_back(from_to(offsets[s], offsets[s + 1]));
-    std::size_t const output = add_measures(what, 0, groups, groups.size());
+    std::size_t const output = add_aggregates(what, 0, groups, groups.size());
     made.call = [key = data_->keys[0], what, output, cut = parts](auto const& call, ranges const& all) {
       detail::reduce_segments(call, all[0], cut(all), {what, key, all[output], 0xffffffff});
     };
@@ -152,11 +152,11 @@ class builder {
   }
 
   void reduce_groups() {
-    measure const what =
-        std::array{measure::sum, measure::sum, measure::count, measure::min, measure::max}.at(
+    aggregate const what =
+        std::array{aggregate::sum, aggregate::sum, aggregate::count, aggregate::min, aggregate::max}.at(
             random_.below(5));
     table const& data = start({random_.one_in(2) ? key_use::order : key_use::cell,
-                               what == measure::sum ? key_use::sum : key_use::extreme});
+                               what == aggregate::sum ? key_use::sum : key_use::extreme});
     std::vector<indices> groups;
     indices firsts;
     for (std::size_t const index : data.order(0, count_, 1)) {
@@ -170,14 +170,14 @@ class builder {
     bool const fits = groups.size() <= room;
     if (!fits) groups = {}, firsts = {};
     put(add_output(room, data.key_size(0), 1), firsts, [&](std::size_t i) { return data.key_bytes(0, i); });
-    add_measures(what, 1, groups, room);
+    add_aggregates(what, 1, groups, room);
     status const outcome = !fits ? status::output_too_short : made.overflows ? status::overflow : status::ok;
     made.operands[add_output(1, result_size(8), 8)].after =
         result_of(no_index, count_, outcome, bytes_of(groups.size()), 8);
     made.call = [keys = data.keys, what](auto const& call, ranges const& all) {
       detail::result_slot const slot{all[3], value_offset};
       detail::reduce_groups(call, all[0], keys[0], all[1],
-                            {what, keys[what == measure::count ? 0 : 1], all[2], 0xffffffff}, &slot);
+                            {what, keys[what == aggregate::count ? 0 : 1], all[2], 0xffffffff}, &slot);
     };
   }
 
@@ -269,17 +269,17 @@ class builder {
             }};
   }
 
-  std::size_t add_measures(measure what, std::size_t key, std::vector<indices> const& groups,
-                           std::size_t room) {
-    bool const minimum = what == measure::min || what == measure::argmin;
-    bool const writes_key = what == measure::min || what == measure::max;
-    std::size_t const size = what == measure::sum ? data_->sum(key, {}).size()
-                             : writes_key         ? data_->key_size(key)
-                                                  : index_size_;
+  std::size_t add_aggregates(aggregate what, std::size_t key, std::vector<indices> const& groups,
+                             std::size_t room) {
+    bool const minimum = what == aggregate::min || what == aggregate::argmin;
+    bool const writes_key = what == aggregate::min || what == aggregate::max;
+    std::size_t const size = what == aggregate::sum ? data_->sum(key, {}).size()
+                             : writes_key           ? data_->key_size(key)
+                                                    : index_size_;
     std::size_t const array = add_output(room, size, writes_key ? 1 : size);
     put(array, from_to(0, groups.size()), [&](std::size_t group) {
-      if (what == measure::count) return bytes_of(groups[group].size(), size);
-      if (what == measure::sum) {
+      if (what == aggregate::count) return bytes_of(groups[group].size(), size);
+      if (what == aggregate::sum) {
         blob const total = data_->sum(key, groups[group]);
         made.overflows |= total.empty();
         return total.empty() ? data_->no_sum(key) : total;

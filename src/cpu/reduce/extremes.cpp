@@ -147,7 +147,7 @@ void find_extremes(core::extreme_query const& query) {
   }
 }
 
-void search_segments(core::segment_table const& table, core::measurement const& wanted,
+void search_segments(core::segment_table const& table, core::aggregation const& wanted,
                      segment_schedule const& schedule) {
   core::extreme_writer const writer(wanted, member_column(wanted.value), wanted.output.data);
   auto const write = [&](std::size_t segment, std::size_t index) {

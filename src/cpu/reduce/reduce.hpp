@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/aggregates.hpp"
 #include "core/fixed_point.hpp"
-#include "core/measures.hpp"
 #include "core/parallel.hpp"
 #include "cpu/segments.hpp"
 
@@ -35,7 +35,7 @@ void add_in_parallel(core::bound_key const* keys, std::size_t key_count, std::si
 /// False if an integer sum does not fit.
 bool sum_segments(core::segment_table const& table, core::bound_key const& key, std::byte* output,
                   segment_schedule const& schedule);
-void search_segments(core::segment_table const& table, core::measurement const& wanted,
+void search_segments(core::segment_table const& table, core::aggregation const& wanted,
                      segment_schedule const& schedule);
 
 }  // namespace muster::cpu_backend

@@ -103,13 +103,13 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
   launch(work, list_runs, shares, runs, arrays, layout.key_size);
 
   core::live_count const groups{room, &arrays.progress->to_reduce, true};
-  if (query.wanted.what == core::measure::count)
+  if (query.wanted.what == core::aggregate::count)
     return launch(work, write_lengths, shares, runs.offsets, groups,
                   {arrays.output, query.wanted.output.element_size});
   core::segment_table const table{reinterpret_cast<std::byte const*>(runs.offsets), true, 0, groups,
                                   count.capacity};
-  measure_segments(work, {table, &arrays.progress->verdict}, query.wanted,
-                   {pairs + layout.value_offset, layout.size}, arrays.output);
+  aggregate_segments(work, {table, &arrays.progress->verdict}, query.wanted,
+                     {pairs + layout.value_offset, layout.size}, arrays.output);
 }
 
 }  // namespace
@@ -120,14 +120,15 @@ void reduce_groups(detail::call const& call, core::group_query const& query) {
   job::run(call, [&](job& work) {
     core::column const keys = work.column(query.key);
     core::column const values =
-        query.wanted.what == core::measure::count ? keys : work.column(query.wanted.value);
+        query.wanted.what == core::aggregate::count ? keys : work.column(query.wanted.value);
     group_arrays const arrays{keys, values, work.input_and_output(query.group_keys),
                               work.input_and_output(query.wanted.output),
                               zeroed_scratch<group_progress>(work, 1)};
     result_sink const sink = work.result(query.destination);
-    if (can_tally(query)) {
-      work.briefly([&] { tally(work, query, arrays); });
-      if (room > most_tallied) reduce_sorted(work, query, arrays, {count, &arrays.progress->to_sort, true});
+    if (can_hash_aggregate(query)) {
+      work.briefly([&] { hash_aggregate(work, query, arrays); });
+      if (room > most_hashed_groups)
+        reduce_sorted(work, query, arrays, {count, &arrays.progress->to_sort, true});
     } else if (count > 0) {
       reduce_sorted(work, query, arrays, {count});
     }

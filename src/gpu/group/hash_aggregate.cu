@@ -70,7 +70,7 @@ struct group_table {
 /// How values of a format spread over a group's rows. A float has a row for every eighth bit position, and so
 /// 32 bits to spare in each, and then two for its infinities. An integer has one for each half.
 template <class Format>
-struct tally_rows {
+struct accumulator_rows {
   static constexpr unsigned spacing = Format::is_float ? 8 : 32;
   static constexpr unsigned digits = [] {
     if constexpr (Format::is_float) return core::split_float<Format>::highest_position / spacing + 1;
@@ -149,7 +149,7 @@ class cell_cache {
   }
 
  private:
-  static constexpr unsigned most_rows = tally_rows<core::bfloat16_format>::count;
+  static constexpr unsigned most_rows = accumulator_rows<core::bfloat16_format>::count;
 
   [[nodiscard]] __device__ __forceinline__ unsigned home_of(Code name, unsigned parity) const {
     unsigned const mixed = scramble(static_cast<unsigned>(name) +
@@ -179,9 +179,9 @@ struct value_reader {
 
 template <class Format, class Code>
 __global__ void __launch_bounds__(threads)
-    tally_records(__grid_constant__ core::key_word const key, __grid_constant__ value_reader const value,
-                  unsigned const count, __grid_constant__ group_table const table,
-                  unsigned const cache_pairs) {
+    accumulate_records(__grid_constant__ core::key_word const key, __grid_constant__ value_reader const value,
+                       unsigned const count, __grid_constant__ group_table const table,
+                       unsigned const cache_pairs) {
   extern __shared__ __align__(16) std::byte memory[];
   cell_cache<Code> cache(memory, cache_pairs, table.multiplier);
   __syncthreads();
@@ -203,17 +203,17 @@ __global__ void __launch_bounds__(threads)
     for (unsigned k = 0; k < batch; ++k) {
       __syncwarp();  // lanes that went to the table rejoin the rest
       if (first + k * threads >= count) continue;
-      tally_rows<Format>::spread(Format::is_float ? values[k] : (values[k] ^ value.flip) + value.added,
-                                 [&](unsigned row, std::int64_t amount) {
-                                   if (!cache.add(codes[k], row, amount))
-                                     has_room &= table.add(codes[k], row, amount);
-                                 });
+      accumulator_rows<Format>::spread(Format::is_float ? values[k] : (values[k] ^ value.flip) + value.added,
+                                       [&](unsigned row, std::int64_t amount) {
+                                         if (!cache.add(codes[k], row, amount))
+                                           has_room &= table.add(codes[k], row, amount);
+                                       });
     }
   }
   if (__syncthreads_and(has_room) != 0) cache.flush(table);
 }
 
-struct tally_output {
+struct group_output {
   std::byte* keys;
   std::size_t key_size;
   std::uint64_t key_flip;  // an integer's code is its bits with these flipped
@@ -223,8 +223,8 @@ struct tally_output {
 
 template <class Format>
 __global__ void __launch_bounds__(write_threads)
-    write_tallies(__grid_constant__ group_table const table, tally_output const out) {
-  using rows = tally_rows<Format>;
+    write_groups(__grid_constant__ group_table const table, group_output const out) {
+  using rows = accumulator_rows<Format>;
   using total = core::fixed_point<typename Format::total>;
   await_previous_kernel();
   std::size_t const group = grid_thread();
@@ -256,15 +256,15 @@ __global__ void __launch_bounds__(write_threads)
 }
 
 template <class Format>
-void tally_as(job& work, core::group_query const& query, group_arrays const& arrays,
-              value_reader const& value) {
+void hash_aggregate_as(job& work, core::group_query const& query, group_arrays const& arrays,
+                       value_reader const& value) {
   core::key_word const key = core::pack_keys({query.key}, {arrays.keys}).front();
   std::size_t const count = query.records.count;
-  auto const room = static_cast<unsigned>(std::min(query.group_keys.count, most_tallied));
+  auto const room = static_cast<unsigned>(std::min(query.group_keys.count, most_hashed_groups));
   unsigned const slot_bits = std::max(core::bit_width(room - 1) + 1, 12);
   std::size_t const slots = (std::size_t{1} << slot_bits) + 1;
   std::size_t const code_size = key.bits > 32 ? 8 : 4;
-  cell* const memory = zeroed_scratch<cell>(work, slots * (1 + tally_rows<Format>::count));
+  cell* const memory = zeroed_scratch<cell>(work, slots * (1 + accumulator_rows<Format>::count));
   group_table const table{memory,
                           memory + slots,
                           slot_bits,
@@ -281,14 +281,14 @@ void tally_as(job& work, core::group_query const& query, group_arrays const& arr
                                                  cell_cache<code>::pair_bytes);
     std::size_t const blocks =
         std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.device().multiprocessors);
-    launch(work, tally_records<Format, code>, {blocks, threads, pairs * cell_cache<code>::pair_bytes}, key,
-           value, count, table, pairs);
+    launch(work, accumulate_records<Format, code>, {blocks, threads, pairs * cell_cache<code>::pair_bytes},
+           key, value, count, table, pairs);
   });
 
   auto* const listed = reinterpret_cast<std::byte*>(table.listed_slots);
   sort_by_codes(work, {listed, listed, {room, arrays.progress, true}, sizeof(unsigned)},
                 {table.listed_codes.data, code_size}, key.bits);
-  launch(work, write_tallies<Format>, {core::divide_up(room, write_threads), write_threads}, table,
+  launch(work, write_groups<Format>, {core::divide_up(room, write_threads), write_threads}, table,
          {arrays.group_keys,
           core::size_of(query.key.key),
           key.fields[0].encode.flip,
@@ -298,20 +298,21 @@ void tally_as(job& work, core::group_query const& query, group_arrays const& arr
 
 }  // namespace
 
-void tally(job& work, core::group_query const& query, group_arrays const& arrays) {
+void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays) {
   core::scalar const type = query.wanted.value.key.type;
   std::size_t const size = core::size_of(type);
-  if (query.wanted.what == core::measure::count)
-    return tally_as<core::integer_format<std::uint64_t>>(work, query, arrays, {{}, 0, 1});
+  if (query.wanted.what == core::aggregate::count)
+    return hash_aggregate_as<core::integer_format<std::uint64_t>>(work, query, arrays, {{}, 0, 1});
   core::key_word const raw = core::word_of_codes(arrays.values, size, 8 * static_cast<int>(size));
   core::with_format(type, [&](auto format) {
     using layout = decltype(format);
     if constexpr (!layout::is_float) {
       std::uint64_t const sign =
           std::is_signed_v<typename layout::integer> ? std::uint64_t{1} << (8 * size - 1) : 0;
-      tally_as<core::integer_format<typename layout::total>>(work, query, arrays, {raw, sign, 0 - sign});
+      hash_aggregate_as<core::integer_format<typename layout::total>>(work, query, arrays,
+                                                                      {raw, sign, 0 - sign});
     } else if constexpr (sizeof(typename layout::bits) < 8) {
-      tally_as<layout>(work, query, arrays, {raw, 0, 0});
+      hash_aggregate_as<layout>(work, query, arrays, {raw, 0, 0});
     }
   });
 }

@@ -30,6 +30,6 @@ struct group_arrays {
 
 /// Writes the outputs and `groups` if there is room for them in both the outputs and the table. Otherwise
 /// sets `to_sort`, and leaves `groups` above what there is room for.
-void tally(job& work, core::group_query const& query, group_arrays const& arrays);
+void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays);
 
 }  // namespace muster::gpu_backend

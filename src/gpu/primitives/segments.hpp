@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "core/measures.hpp"
+#include "core/aggregates.hpp"
 #include "core/segments.hpp"
 #include "gpu/runtime/job.hpp"
 
@@ -39,13 +39,13 @@ core::segment_outcome run_on_segments(detail::call const& call, core::segment_li
 }
 
 /// Writes `wanted` of each segment of `values` to `output`.
-void measure_segments(job& work, device_segments const& segments, core::measurement const& wanted,
-                      core::column values, std::byte* output);
+void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
+                        core::column values, std::byte* output);
 
 // The two halves of that, for values that are aligned.
 void sum_segments(job& work, device_segments const& segments, core::scalar type, core::column values,
                   std::byte* output);
-void search_segments(job& work, device_segments const& segments, core::measurement const& wanted,
+void search_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
                      core::column values, std::byte* output);
 
 }  // namespace muster::gpu_backend

@@ -52,7 +52,7 @@ struct searcher {
 
 }  // namespace
 
-void search_segments(job& work, device_segments const& segments, core::measurement const& wanted,
+void search_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
                      core::column values, std::byte* output) {
   detail::key const& key = wanted.value.key;
   core::extreme_writer const writer(wanted, values, output);

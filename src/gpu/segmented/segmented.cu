@@ -37,8 +37,8 @@ device_segments check_segments(job& work, core::segment_list const& list) {
   return segments;
 }
 
-void measure_segments(job& work, device_segments const& segments, core::measurement const& wanted,
-                      core::column values, std::byte* output) {
+void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
+                        core::column values, std::byte* output) {
   if (segments.table.count.capacity == 0) return;
   core::scalar const type = wanted.value.key.type;
   if (std::size_t const size = core::size_of(type);
@@ -47,16 +47,16 @@ void measure_segments(job& work, device_segments const& segments, core::measurem
     copy_column(work, values, size, {segments.table.limit}, aligned, size);
     values = {aligned, size};
   }
-  if (wanted.what == core::measure::sum) return sum_segments(work, segments, type, values, output);
+  if (wanted.what == core::aggregate::sum) return sum_segments(work, segments, type, values, output);
   search_segments(work, segments, wanted, values, output);
 }
 
 core::segment_outcome reduce_segments(detail::call const& call, core::segment_list const& list,
-                                      core::measurement const& wanted) {
+                                      core::aggregation const& wanted) {
   return run_on_segments(call, list, [&](job& work, device_segments const& segments) {
     work.avoid_allocation_nodes();
     core::column const values = work.column(wanted.value);
-    measure_segments(work, segments, wanted, values, work.input_and_output(wanted.output));
+    aggregate_segments(work, segments, wanted, values, work.input_and_output(wanted.output));
   });
 }
 

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
+#include "core/aggregates.hpp"
 #include "core/key_words.hpp"
-#include "core/measures.hpp"
 #include "core/selection.hpp"
 #include "gpu/runtime/job.hpp"
 #include "gpu/top_k/plan.hpp"

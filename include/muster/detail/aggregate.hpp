@@ -12,10 +12,10 @@
 
 namespace muster::detail {
 
-enum class measure : std::uint8_t { sum, min, max, argmin, argmax, count };
+enum class aggregate : std::uint8_t { sum, min, max, argmin, argmax, count };
 
-struct measurement {
-  measure what;
+struct aggregation {
+  aggregate what;
   key value;
   range output;
   std::size_t largest_index = 0;  // for an output of indices or counts
@@ -23,20 +23,20 @@ struct measurement {
 
 inline namespace MUSTER_DIALECT {
 
-template <measure What, class Input, class Output, class Key>
-measurement describe_measure(Output& output, Key const& key) {
+template <aggregate What, class Input, class Output, class Key>
+aggregation describe_aggregation(Output& output, Key const& key) {
   using traits = range_key<Input const, Key>;
   using written = element_t<Output>;
-  measurement described{What, traits::describe(key), describe_output(output)};
-  if constexpr (What == measure::sum) {
+  aggregation described{What, traits::describe(key), describe_output(output)};
+  if constexpr (What == aggregate::sum) {
     static_assert(std::is_same_v<written, sum_t<typename summand<Input, Key>::type>>,
                   "muster: sums go to a range of muster::sum_t of the key, which has 64 bits for integers.");
-  } else if constexpr (What == measure::min || What == measure::max) {
+  } else if constexpr (What == aggregate::min || What == aggregate::max) {
     static_assert(require_holder<written, typename traits::value>() &&
                   require_extreme<typename traits::value>());
   } else {
     static_assert(require_index<written>() &&
-                  (What == measure::count || require_extreme<typename traits::value>()));
+                  (What == aggregate::count || require_extreme<typename traits::value>()));
     described.largest_index = std::numeric_limits<written>::max();
   }
   return described;

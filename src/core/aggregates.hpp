@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-#include <muster/detail/measure.hpp>
+#include <muster/detail/aggregate.hpp>
 
 #include "core/data.hpp"
 #include "core/encoding.hpp"
@@ -15,15 +15,15 @@
 
 namespace muster::core {
 
-using detail::measure;
+using detail::aggregate;
 
-struct measurement {
-  measure what;
+struct aggregation {
+  aggregate what;
   bound_key value;
   array output;
 
-  [[nodiscard]] bool writes_index() const { return what == measure::argmin || what == measure::argmax; }
-  [[nodiscard]] bool seeks_minimum() const { return what == measure::min || what == measure::argmin; }
+  [[nodiscard]] bool writes_index() const { return what == aggregate::argmin || what == aggregate::argmax; }
+  [[nodiscard]] bool seeks_minimum() const { return what == aggregate::min || what == aggregate::argmin; }
 };
 
 /// An array of 32-bit or 64-bit indices, offsets or counts.
@@ -40,7 +40,7 @@ struct index_array {
 /// Writes each segment's extreme, given its index.
 class extreme_writer {
  public:
-  extreme_writer(measurement const& wanted, column values, std::byte* output)
+  extreme_writer(aggregation const& wanted, column values, std::byte* output)
       : values_(values),
         output_{output, wanted.output.element_size},
         writes_index_(wanted.writes_index()),
