@@ -43,18 +43,18 @@ TEST(strategies, sorts_follow_count_key_and_record) {
   EXPECT_EQ(choose(1000, 64, 64), sort_strategy::one_block);
   EXPECT_EQ(choose(1000, 64, 64, small_shared), sort_strategy::few_tiles);
   EXPECT_EQ(choose(8, 4096, 64, small_shared), sort_strategy::one_block);
-  EXPECT_EQ(choose(1 << 24, 32, 64), sort_strategy::split_records);
-  EXPECT_EQ(choose(1 << 24, 32, 64, small_shared), sort_strategy::split_records);
-  EXPECT_EQ(choose(1 << 24, 64, 64), sort_strategy::split_tags);
+  EXPECT_EQ(choose(1 << 24, 32, 64), sort_strategy::sample_records);
+  EXPECT_EQ(choose(1 << 24, 32, 64, small_shared), sort_strategy::sample_records);
+  EXPECT_EQ(choose(1 << 24, 64, 64), sort_strategy::sample_tags);
   EXPECT_EQ(choose(1 << 24, 8, 16), sort_strategy::radix_records);
   EXPECT_EQ(choose(1 << 24, 64, 16), sort_strategy::radix_tags);
   EXPECT_EQ(choose(std::size_t{1} << 32U, 8, 64), sort_strategy::radix_tags);
 }
 
-TEST(strategies, split_plans_stay_within_a_blocks_means) {
+TEST(strategies, sample_sort_plans_stay_within_a_blocks_means) {
   for (std::size_t const shared : {small_shared, large_shared}) {
     for (std::size_t count = 1; count <= most_for_32_bits; count += count / 9 + 1) {
-      split_plan const plan = plan_split({count}, 12, 8, 132, shared);
+      levels_plan const plan = plan_levels({count}, 12, 8, 132, shared);
       ASSERT_LE(plan.levels[0].buckets, most_buckets) << count;
       ASSERT_LE(plan.levels.at(plan.level_count - 1).bucket_size, plan.capacity * 2 / 5) << count;
       ASSERT_LE(partition_bytes(plan.tile, 12), shared);

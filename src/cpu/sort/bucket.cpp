@@ -18,7 +18,7 @@ int digit_bits(std::size_t count) { return std::min(core::bit_width(count), most
 
 /// An insertion sort of numbers that are all near their places. Its first step, which is mostly the only one,
 /// does not branch.
-void settle(std::uint64_t* numbers, std::size_t count) {
+void insertion_sort(std::uint64_t* numbers, std::size_t count) {
   std::uint64_t highest = numbers[0];
   std::uint64_t second = 0;
   for (std::size_t i = 1; i < count; ++i) {
@@ -114,10 +114,10 @@ bucket_sorter::stretch* bucket_sorter::deal(std::uint64_t* numbers, stretch whol
 }
 
 void bucket_sorter::sort_numbers(std::uint64_t* numbers, std::size_t count) const {
-  if (count <= few) return settle(numbers, count);
+  if (count <= few) return insertion_sort(numbers, count);
   stretch* top = deal(numbers, {0, static_cast<std::uint32_t>(count)}, pending_);
   while (top != pending_) top = deal(numbers, top[-1], top - 1);
-  settle(numbers, count);
+  insertion_sort(numbers, count);
 }
 
 void bucket_sorter::sort(segment_bundle const& bundle, std::byte* items) const {

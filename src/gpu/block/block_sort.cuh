@@ -44,8 +44,8 @@ class block_sorter {
   /// `tables` has `Shape::bytes(capacity)` bytes.
   __device__ block_sorter(block_sort_storage<Code>& fixed, std::byte* tables, unsigned capacity)
       : fixed_(fixed),
-        bins_(reinterpret_cast<unsigned*>(tables)),
-        slots_(bins_ + Shape::bytes(capacity) / (2 * sizeof *bins_)) {}
+        bin_table_(reinterpret_cast<unsigned*>(tables)),
+        fraction_table_(bin_table_ + Shape::bytes(capacity) / (2 * sizeof *bin_table_)) {}
 
   /// Of this thread's `k`-th item.
   [[nodiscard]] __device__ unsigned position(unsigned k) const { return first_position_ + k * warp_size; }
@@ -64,7 +64,7 @@ class block_sorter {
 
   template <class Read>
   __device__ __forceinline__ void sort(unsigned count, Read read) {
-    refine(count, read, true, [count](unsigned /*position*/) { return group::of(0, count); });
+    sort_bins(count, read, true, [count](unsigned /*position*/) { return bin::of(0, count); });
   }
 
   /// For codes that are dear to read, or are wanted afterwards. They are left in `kept`, by position.
@@ -82,24 +82,25 @@ class block_sorter {
 
   // Sorting segments apart takes three steps, with a barrier between each two.
 
-  __device__ void forget_segments(unsigned capacity) const { clear(slots_, capacity); }
+  __device__ void forget_segments(unsigned capacity) const { clear(fraction_table_, capacity); }
   __device__ void note_segment(unsigned begin, unsigned end) const {
-    slots_[begin] = begin << 16U | (end - begin);
+    fraction_table_[begin] = begin << 16U | (end - begin);
   }
   template <class Read>
   __device__ __forceinline__ void sort_segments(unsigned count, Read read) {
-    bool const crowded = scan<cooperative_groups::greater>(slots_, count, [](unsigned before, unsigned word) {
-      unsigned const bounds = ::max(before, word);
-      return group::of(bounds >> 16U, bounds & 0xffffU);
-    });
-    refine(count, read, crowded, [this](unsigned at) {
-      group const whole{slots_[at]};
+    bool const crowded =
+        scan<cooperative_groups::greater>(fraction_table_, count, [](unsigned before, unsigned word) {
+          unsigned const bounds = ::max(before, word);
+          return bin::of(bounds >> 16U, bounds & 0xffffU);
+        });
+    sort_bins(count, read, crowded, [this](unsigned at) {
+      bin const whole{fraction_table_[at]};
       return whole.with_place(at - whole.offset() / 4);
     });
   }
 
   /// After a sort, the position of the item of each rank.
-  [[nodiscard]] __device__ unsigned const* order() const { return bins_; }
+  [[nodiscard]] __device__ unsigned const* order() const { return bin_table_; }
 
  private:
   __device__ static unsigned& entry(unsigned* table, unsigned offset) {
@@ -108,12 +109,12 @@ class block_sorter {
 
   /// From the top: its size; one member's place in it, which stops at 15; and its first rank, as an offset in
   /// a table. So groups compare by size, and a table of counts is one of groups.
-  struct group {
+  struct bin {
     static constexpr unsigned one = 1U << 19U;
     unsigned word;
 
-    __device__ static group of(unsigned start, unsigned size) { return {size * one + start * 4}; }
-    [[nodiscard]] __device__ group with_place(unsigned place) const {
+    __device__ static bin of(unsigned start, unsigned size) { return {size * one + start * 4}; }
+    [[nodiscard]] __device__ bin with_place(unsigned place) const {
       return {word + (::min(place, 15U) << 15U)};
     }
     [[nodiscard]] __device__ unsigned size() const { return word / one; }
@@ -147,37 +148,38 @@ class block_sorter {
     for (unsigned k = 0; k < items / 2; ++k) pairs[k * warp_size] = uint2{};
   }
 
-  template <class Read, class GroupAt>
-  __device__ __forceinline__ void refine(unsigned count, Read read, bool crowded, GroupAt group_at) {
-    group groups[items] = {};
+  template <class Read, class BinAt>
+  __device__ __forceinline__ void sort_bins(unsigned count, Read read, bool crowded, BinAt bin_at) {
+    bin bins[items] = {};
     unsigned fractions[items] = {};
-    clear(bins_, count);
-    measure_block(count, read, fractions);
+    clear(bin_table_, count);
+    interpolate_in_block(count, read, fractions);
     for_each_item(count, [&](unsigned k) {
-      groups[k] = position(k) < count ? group_at(position(k)) : group::of(position(k), 1);
+      bins[k] = position(k) < count ? bin_at(position(k)) : bin::of(position(k), 1);
     });
 
-    auto const deal_again = [&] {
-      clear(bins_, count);
+    auto const subdivide_again = [&] {
+      clear(bin_table_, count);
       __syncthreads();
-      return deal(count, groups, fractions);
+      return subdivide(count, bins, fractions);
     };
-    if (crowded) crowded = deal(count, groups, fractions);
+    if (crowded) crowded = subdivide(count, bins, fractions);
     // A second round evens out any smooth distribution.
     if (crowded) {
       __syncthreads();
-      crowded = deal_again();
+      crowded = subdivide_again();
     }
-    if (!crowded && rank_in_groups(count, groups, fractions)) return;
+    if (!crowded && rank_in_bins(count, bins, fractions)) return;
     do {
       __syncthreads();
-      measure_groups(count, read, groups, fractions);
-    } while (deal_again() || !rank_in_groups(count, groups, fractions));
+      interpolate_in_bins(count, read, bins, fractions);
+    } while (subdivide_again() || !rank_in_bins(count, bins, fractions));
   }
 
   /// Sets the fractions by the range of all the codes.
   template <class Read>
-  __device__ __forceinline__ void measure_block(unsigned count, Read read, unsigned (&fractions)[items]) {
+  __device__ __forceinline__ void interpolate_in_block(unsigned count, Read read,
+                                                       unsigned (&fractions)[items]) {
     Code codes[items] = {};
     if (has_items(count)) {
       load(count, read, codes);
@@ -198,12 +200,13 @@ class block_sorter {
   /// be. An item's distance from one member is taken as a float, so that 32-bit atomics find the range.
   /// Rounding keeps the order: where it merges codes, it has long since swallowed the positions.
   template <class Read>
-  __device__ __forceinline__ void measure_groups(unsigned count, Read read, group const (&groups)[items],
-                                                 unsigned (&fractions)[items]) {
+  __device__ __forceinline__ void interpolate_in_bins(unsigned count, Read read, bin const (&bins)[items],
+                                                      unsigned (&fractions)[items]) {
     auto const ordered = [](int bits) { return bits < 0 ? bits ^ 0x7fffffff : bits; };
     auto const for_each_member = [&](auto visit) {
       for_each_item(count, [&](unsigned k) {
-        if (groups[k].exceeds(1)) visit(k, groups[k].in(slots_), reinterpret_cast<int*>(groups[k].in(bins_)));
+        if (bins[k].exceeds(1))
+          visit(k, bins[k].in(fraction_table_), reinterpret_cast<int*>(bins[k].in(bin_table_)));
       });
       __syncthreads();
     };
@@ -213,7 +216,7 @@ class block_sorter {
 #pragma unroll
     for (unsigned k = 0; k < items; ++k) fractions[k] = static_cast<unsigned>(codes[k]);
     for_each_member([&](unsigned k, unsigned* origin, int* ends) {
-      if (groups[k].place() != 0) return;
+      if (bins[k].place() != 0) return;
       origin[0] = static_cast<unsigned>(codes[k]);
       if constexpr (sizeof(Code) == 8) origin[1] = codes[k] >> 32U;
       ends[0] = ends[1] = __float_as_int(position(k));
@@ -256,42 +259,44 @@ class block_sorter {
       running = combine(running, word);
     });
     if (has_items(count)) place = mine;
-    return __syncthreads_or(group{largest}.exceeds(most_to_count)) != 0;
+    return __syncthreads_or(bin{largest}.exceeds(most_to_count)) != 0;
   }
 
   /// One round. The whole part of a fraction times its group's size is the bin, and the rest is the fraction
   /// within that. True if a bin is crowded.
-  __device__ __forceinline__ bool deal(unsigned count, group (&groups)[items], unsigned (&fractions)[items]) {
+  __device__ __forceinline__ bool subdivide(unsigned count, bin (&bins)[items],
+                                            unsigned (&fractions)[items]) {
     for_each_item(count, [&](unsigned k) {
-      std::uint64_t const scaled = std::uint64_t{fractions[k]} * groups[k].size();
+      std::uint64_t const scaled = std::uint64_t{fractions[k]} * bins[k].size();
       fractions[k] = static_cast<unsigned>(scaled);
-      unsigned const bin = groups[k].offset() + 4 * static_cast<unsigned>(scaled >> 32U);
-      groups[k] = {bin + atomicAdd(&entry(bins_, bin), group::one)};  // as it was on arrival
+      unsigned const target = bins[k].offset() + 4 * static_cast<unsigned>(scaled >> 32U);
+      bins[k] = {target + atomicAdd(&entry(bin_table_, target), bin::one)};  // as it was on arrival
     });
     __syncthreads();
     bool const crowded = scan<cooperative_groups::plus>(
-        bins_, count, [](unsigned before, unsigned size) { return group{size + before / (group::one / 4)}; });
+        bin_table_, count,
+        [](unsigned before, unsigned size) { return bin{size + before / (bin::one / 4)}; });
     for_each_item(count,
-                  [&](unsigned k) { groups[k] = group{*groups[k].in(bins_)}.with_place(groups[k].size()); });
+                  [&](unsigned k) { bins[k] = bin{*bins[k].in(bin_table_)}.with_place(bins[k].size()); });
     return crowded;
   }
 
   /// Replaces a few fractions by their ranks, as offsets in a table.
-  __device__ __forceinline__ void count_lower(group const* groups, unsigned* fractions) const {
+  __device__ __forceinline__ void count_lower(bin const* bins, unsigned* fractions) const {
     unsigned ranks[counted_together];
     unsigned members[counted_together];
     unsigned other[counted_together] = {};
     unsigned largest = 0;
 #pragma unroll
     for (unsigned k = 0; k < counted_together; ++k) {
-      ranks[k] = groups[k].offset();
-      members[k] = __cvta_generic_to_shared(groups[k].in(slots_));
-      largest = ::max(largest, groups[k].word);
+      ranks[k] = bins[k].offset();
+      members[k] = __cvta_generic_to_shared(bins[k].in(fraction_table_));
+      largest = ::max(largest, bins[k].word);
     }
     largest = across_warp<cooperative_groups::greater>(largest);
 #pragma unroll
     for (unsigned j = 0; j < most_to_count; ++j) {
-      if (j > 3 && !group{largest}.exceeds(j)) break;
+      if (j > 3 && !bin{largest}.exceeds(j)) break;
       // If the group has a j-th member, and it is lower, add one. The compiler would take six instructions,
       // and wait for each load in turn.
 #pragma unroll
@@ -300,7 +305,7 @@ class block_sorter {
             "{ .reg .pred p; setp.ge.u32 p, %2, %3; @p ld.shared.u32 %1, [%4];"
             "setp.lt.and.u32 p, %1, %5, p; @p add.u32 %0, %0, 4; }"
             : "+r"(ranks[k]), "+r"(other[k])
-            : "r"(groups[k].word), "r"((::max(j, 1U) + 1) * group::one), "r"(members[k] + 4 * j),
+            : "r"(bins[k].word), "r"((::max(j, 1U) + 1) * bin::one), "r"(members[k] + 4 * j),
               "r"(fractions[k]));
       }
     }
@@ -310,31 +315,31 @@ class block_sorter {
 
   /// Turns the fractions into ranks, and writes the order. False if two in one group are equal: those get one
   /// rank, so that the ranks add up to less than the positions.
-  __device__ __forceinline__ bool rank_in_groups(unsigned count, group const (&groups)[items],
-                                                 unsigned (&fractions)[items]) {
+  __device__ __forceinline__ bool rank_in_bins(unsigned count, bin const (&bins)[items],
+                                               unsigned (&fractions)[items]) {
     using cooperative_groups::plus;
 
-    for_each_item(count, [&](unsigned k) { groups[k].in(slots_)[groups[k].place()] = fractions[k]; });
+    for_each_item(count, [&](unsigned k) { bins[k].in(fraction_table_)[bins[k].place()] = fractions[k]; });
     __syncthreads();
     unsigned shortfall = 0;
     if (has_items(count)) {
 #pragma unroll
       for (unsigned first = 0; first < items; first += counted_together)
-        count_lower(groups + first, fractions + first);
+        count_lower(bins + first, fractions + first);
 #pragma unroll
       for (unsigned k = 0; k < items; ++k) shortfall += 4 * position(k) - fractions[k];
     }
     fixed_.totals.offer(across_warp<plus>(shortfall));
     __syncthreads();
     if (fixed_.totals.template of_first<plus>(warps) != 0) return false;
-    for_each_item(count, [&](unsigned k) { entry(bins_, fractions[k]) = position(k); });
+    for_each_item(count, [&](unsigned k) { entry(bin_table_, fractions[k]) = position(k); });
     __syncthreads();
     return true;
   }
 
   block_sort_storage<Code>& fixed_;
-  unsigned* bins_;   // counts, then groups, and at last the order
-  unsigned* slots_;  // the fractions, group after group
+  unsigned* bin_table_;       // counts, then groups, and at last the order
+  unsigned* fraction_table_;  // the fractions, group after group
   // The shuffle tells the compiler that a warp agrees on it, and keeps it from being worked out at every use.
   unsigned warp_begin_ = __shfl_sync(~0U, threadIdx.x / warp_size * Shape::stretch, 0);
   unsigned first_position_ = warp_begin_ + threadIdx.x % warp_size;

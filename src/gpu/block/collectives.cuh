@@ -48,9 +48,8 @@ __device__ __forceinline__ void add_if_less(unsigned& sum, unsigned amount, Code
 /// Every lane gets the result. That is one instruction on most GPUs.
 template <template <class> class Operation>
 __device__ __forceinline__ unsigned across_warp(unsigned value) {
-  namespace groups = cooperative_groups;
-  return groups::reduce(groups::tiled_partition<warp_size>(groups::this_thread_block()), value,
-                        Operation<unsigned>{});
+  namespace cg = cooperative_groups;
+  return cg::reduce(cg::tiled_partition<warp_size>(cg::this_thread_block()), value, Operation<unsigned>{});
 }
 
 template <class Code>

@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(threads) find_disorder(__grid_constant__ core:
   std::size_t const warps = std::size_t{gridDim.x} * (threads / warp_size);
   for (std::size_t first = (blockIdx.x * threads + threadIdx.x) / warp_size * stretch; first + 1 < count;
        first += warps * stretch) {
-    bool const settled = verdict.load(cuda::memory_order_relaxed) != 0;
+    bool const is_known = verdict.load(cuda::memory_order_relaxed) != 0;
     unsigned index[per_thread];
     Code code[per_thread];
 #pragma unroll
@@ -48,8 +48,8 @@ __global__ void __launch_bounds__(threads) find_disorder(__grid_constant__ core:
       unordered |= next < code[k] && (lane + 1 < warp_size || k + 1 < per_thread);
     }
     unordered = __any_sync(~0U, unordered);
-    if (unordered && !settled && lane == 0) verdict.store(count, cuda::memory_order_relaxed);
-    if (__any_sync(~0U, unordered || settled)) return;
+    if (unordered && !is_known && lane == 0) verdict.store(count, cuda::memory_order_relaxed);
+    if (__any_sync(~0U, unordered || is_known)) return;
   }
 }
 

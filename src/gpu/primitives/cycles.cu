@@ -13,7 +13,7 @@ namespace muster::gpu_backend {
 namespace {
 
 constexpr unsigned threads = 256;
-constexpr unsigned group_size = 16;
+constexpr unsigned interval_size = 16;
 constexpr unsigned lane_words = 4;
 
 /// A team of lanes moves a record. Each lane has words of its own, so lanes need not wait for each other.
@@ -25,35 +25,36 @@ struct permutation {
   Index const* order;
   core::live_count count;
   unsigned words;
-  unsigned team;  // a power of two
+  unsigned subwarp;  // a power of two
   std::uint32_t seed;
 
-  [[nodiscard]] __device__ std::size_t cut_of(std::size_t group) const {
-    return group * group_size + __umulhi(scramble(static_cast<std::uint32_t>(group) + seed), group_size);
+  [[nodiscard]] __device__ std::size_t cut_of(std::size_t interval) const {
+    return interval * interval_size +
+           __umulhi(scramble(static_cast<std::uint32_t>(interval) + seed), interval_size);
   }
   [[nodiscard]] __device__ Word* record(std::size_t index) const { return records + index * words; }
-  [[nodiscard]] __device__ std::size_t first_team() const { return grid_thread() / team; }
-  [[nodiscard]] __device__ std::size_t teams() const { return grid_threads() / team; }
+  [[nodiscard]] __device__ std::size_t first_subwarp() const { return grid_thread() / subwarp; }
+  [[nodiscard]] __device__ std::size_t subwarps() const { return grid_threads() / subwarp; }
 
   struct part {
     Word words[lane_words];
   };
   template <class Visit>
   __device__ __forceinline__ void for_each_part(Visit visit) const {
-    for (unsigned first = threadIdx.x % team; first < words; first += team * lane_words) visit(first);
+    for (unsigned first = threadIdx.x % subwarp; first < words; first += subwarp * lane_words) visit(first);
   }
   [[nodiscard]] __device__ __forceinline__ part load(Word const* from, unsigned first) const {
-    part held;
+    part loaded;
 #pragma unroll
     for (unsigned k = 0; k < lane_words; ++k) {
-      if (first + k * team < words) held.words[k] = from[first + k * team];
+      if (first + k * subwarp < words) loaded.words[k] = from[first + k * subwarp];
     }
-    return held;
+    return loaded;
   }
-  __device__ __forceinline__ void store(Word* to, unsigned first, part const& held) const {
+  __device__ __forceinline__ void store(Word* to, unsigned first, part const& loaded) const {
 #pragma unroll
     for (unsigned k = 0; k < lane_words; ++k) {
-      if (first + k * team < words) to[first + k * team] = held.words[k];
+      if (first + k * subwarp < words) to[first + k * subwarp] = loaded.words[k];
     }
   }
   __device__ __forceinline__ void copy(Word* to, Word const* from) const {
@@ -65,8 +66,9 @@ template <class Word, class Index>
 __global__ void __launch_bounds__(threads) save_cuts(permutation<Word, Index> const task) {
   await_previous_kernel();
   std::size_t const count = task.count.get();
-  for (std::size_t group = task.first_team(); task.cut_of(group) < count; group += task.teams()) {
-    task.copy(task.saved + group * task.words, task.record(task.cut_of(group)));
+  for (std::size_t interval = task.first_subwarp(); task.cut_of(interval) < count;
+       interval += task.subwarps()) {
+    task.copy(task.saved + interval * task.words, task.record(task.cut_of(interval)));
   }
 }
 
@@ -76,25 +78,26 @@ __global__ void __launch_bounds__(threads) save_cuts(permutation<Word, Index> co
 template <class Word, class Index>
 __global__ void __maxnreg__(40) follow_chains(permutation<Word, Index> const task) {
   __shared__ unsigned turns;
-  unsigned const teams = threads / task.team;
-  if (threadIdx.x == 0) turns = teams;
+  unsigned const subwarps = threads / task.subwarp;
+  if (threadIdx.x == 0) turns = subwarps;
   __syncthreads();
   auto const cut_for = [&](unsigned turn) { return task.cut_of(std::size_t{turn} * gridDim.x + blockIdx.x); };
   auto const take_turn = [&] {
-    unsigned const members = static_cast<unsigned>(core::low_mask(task.team))
-                             << (threadIdx.x % warp_size / task.team * task.team);
-    return __shfl_sync(members, threadIdx.x % task.team == 0 ? atomicAdd(&turns, 1) : 0, 0, task.team);
+    unsigned const members = static_cast<unsigned>(core::low_mask(task.subwarp))
+                             << (threadIdx.x % warp_size / task.subwarp * task.subwarp);
+    return __shfl_sync(members, threadIdx.x % task.subwarp == 0 ? atomicAdd(&turns, 1) : 0, 0, task.subwarp);
   };
   await_previous_kernel();
   std::size_t const count = task.count.get();
-  std::size_t hole = cut_for(threadIdx.x / task.team);
+  std::size_t hole = cut_for(threadIdx.x / task.subwarp);
   std::size_t source = hole < count ? task.order[hole] : 0;
   while (hole < count) {
-    bool const ends = source == task.cut_of(source / group_size);
+    bool const ends = source == task.cut_of(source / interval_size);
     std::size_t const next_hole = ends ? cut_for(take_turn()) : source;
     std::size_t const next_source = next_hole < count ? task.order[next_hole] : 0;
-    if (threadIdx.x % task.team == 0) atomicOr(&task.moved[hole / 32], 1U << (hole % 32));
-    task.copy(task.record(hole), ends ? task.saved + source / group_size * task.words : task.record(source));
+    if (threadIdx.x % task.subwarp == 0) atomicOr(&task.moved[hole / 32], 1U << (hole % 32));
+    task.copy(task.record(hole),
+              ends ? task.saved + source / interval_size * task.words : task.record(source));
     hole = next_hole;
     source = next_source;
   }
@@ -109,23 +112,23 @@ __global__ void __launch_bounds__(threads) rotate_uncut(permutation<Word, Index>
   unsigned const lane = threadIdx.x % warp_size;
   for (std::size_t base = grid_thread() - lane; base < count; base += grid_threads()) {
     std::size_t const mine = base + lane;
-    bool leads = mine < count && (task.moved[base / 32] >> lane & 1U) == 0 && task.order[mine] > mine;
-    if (leads) {
+    bool is_start = mine < count && (task.moved[base / 32] >> lane & 1U) == 0 && task.order[mine] > mine;
+    if (is_start) {
       std::size_t at = task.order[mine];
       while (at > mine) at = task.order[at];
-      leads = at == mine;
+      is_start = at == mine;
     }
-    unsigned const leaders = __ballot_sync(~0U, leads);
-    for (int turn = lane / task.team; turn < __popc(leaders); turn += warp_size / task.team) {
-      std::size_t const start = base + __fns(leaders, 0, turn + 1);
+    unsigned const starts = __ballot_sync(~0U, is_start);
+    for (int turn = lane / task.subwarp; turn < __popc(starts); turn += warp_size / task.subwarp) {
+      std::size_t const start = base + __fns(starts, 0, turn + 1);
       task.for_each_part([&](unsigned first) {
-        auto const held = task.load(task.record(start), first);
+        auto const loaded = task.load(task.record(start), first);
         std::size_t hole = start;
         for (std::size_t source = task.order[hole]; source != start;
              hole = source, source = task.order[source]) {
           task.store(task.record(hole), first, task.load(task.record(source), first));
         }
-        task.store(task.record(hole), first, held);
+        task.store(task.record(hole), first, loaded);
       });
     }
   }
@@ -137,7 +140,7 @@ std::size_t bitmap_bytes(std::size_t count) { return core::round_up(core::divide
 
 std::size_t cycle_scratch_bytes(record_move const& records) {
   return bitmap_bytes(records.count.capacity) +
-         core::divide_up(records.count.capacity, group_size) * records.size;
+         core::divide_up(records.count.capacity, interval_size) * records.size;
 }
 
 template <class Index>
@@ -147,17 +150,18 @@ void permute_in_cycles(job const& work, record_move const& records, Index const*
   with_width(move_width(records.to, nullptr, records.size), [&](auto word) {
     using word_type = decltype(word);
     auto const words = static_cast<unsigned>(records.size / sizeof word);
-    unsigned team = 8;
-    while (team < warp_size && 2 * team < words) team *= 2;
+    unsigned subwarp = 8;
+    while (subwarp < warp_size && 2 * subwarp < words) subwarp *= 2;
     permutation<word_type, Index> const task{reinterpret_cast<word_type*>(records.to),
                                              reinterpret_cast<word_type*>(scratch + bitmap_bytes(count)),
                                              reinterpret_cast<unsigned*>(scratch),
                                              order,
                                              records.count,
                                              words,
-                                             team,
+                                             subwarp,
                                              static_cast<std::uint32_t>(core::fresh_host_seed())};
-    std::size_t const chain_blocks = core::divide_up(core::divide_up(count, group_size) * team, threads);
+    std::size_t const chain_blocks =
+        core::divide_up(core::divide_up(count, interval_size) * subwarp, threads);
     std::size_t const resident = std::size_t{6} * work.device().multiprocessors;  // at 40 registers
     launch(work, save_cuts<word_type, Index>, {sweeping_blocks(work, chain_blocks), threads}, task);
     launch(work, follow_chains<word_type, Index>, {std::min(chain_blocks, resident), threads}, task);

@@ -12,12 +12,12 @@
 namespace muster::gpu_backend {
 
 enum class sort_strategy : std::uint8_t {
-  one_block,      ///< One block sorts and moves everything.
-  few_tiles,      ///< Blocks sort a tile each, and each item is looked up in all the other tiles.
-  split_records,  ///< The sample sort, moving the records at every level.
-  split_tags,     ///< The sample sort of (key, index) tags, then a gather.
-  radix_records,  ///< A radix sort, moving the records in every pass.
-  radix_tags,     ///< CUB's radix sort of tags, then a gather.
+  one_block,       ///< One block sorts and moves everything.
+  few_tiles,       ///< Blocks sort a tile each, and each item is looked up in all the other tiles.
+  sample_records,  ///< The sample sort, moving the records at every level.
+  sample_tags,     ///< The sample sort of (key, index) tags, then a gather.
+  radix_records,   ///< A radix sort, moving the records in every pass.
+  radix_tags,      ///< CUB's radix sort of tags, then a gather.
 };
 
 struct sort_shape {
@@ -58,8 +58,8 @@ inline constexpr std::array<std::size_t, 3> strategy_limits{most_for_few_tiles, 
 constexpr bool worth_checking_order(std::size_t count) { return count >= 400'000; }
 
 inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t shared_bytes) {
-  bool const splits_records = shape.item_size != 0 && can_split(shape.item_size, shared_bytes);
-  if (shape.has_segments) return splits_records ? sort_strategy::split_records : sort_strategy::split_tags;
+  bool const moves_records = shape.item_size != 0 && can_sample_sort(shape.item_size, shared_bytes);
+  if (shape.has_segments) return moves_records ? sort_strategy::sample_records : sort_strategy::sample_tags;
   if (shape.count > most_for_32_bits) return sort_strategy::radix_tags;
   std::size_t const code_size = shape.key_bits > 32 ? 8 : 4;
   if (shape.key_words == 1 && shape.count <= most_for_few_tiles) {
@@ -78,8 +78,8 @@ inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t shared
   bool const short_key = !shape.count_is_on_device && shape.count >= 1'000'000 && shape.key_words == 1;
   int const affordable = shape.item_size <= 8 ? 3 : 2;
   if (short_key && shape.suits_radix && passes <= affordable) return sort_strategy::radix_records;
-  if (splits_records) return sort_strategy::split_records;
-  return short_key && passes <= 3 ? sort_strategy::radix_tags : sort_strategy::split_tags;
+  if (moves_records) return sort_strategy::sample_records;
+  return short_key && passes <= 3 ? sort_strategy::radix_tags : sort_strategy::sample_tags;
 }
 
 }  // namespace muster::gpu_backend

@@ -62,11 +62,11 @@ __global__ void __launch_bounds__(count_threads)
 /// How tiles learn where their records go: each posts its count of every digit, then adds up those of the
 /// tiles before it until it meets one that has already posted a running total. Posts carry their pass, so one
 /// cleared table serves the whole sort.
-struct ledger {
+struct decoupled_look_back {
   std::uint64_t* entries;
   std::uint32_t pass;  // from one
 
-  __device__ void post(unsigned tile, unsigned digit, unsigned value, bool is_total) const {
+  __device__ void publish(unsigned tile, unsigned digit, unsigned value, bool is_total) const {
     at(tile, digit)
         .store(std::uint64_t{2 * pass + (is_total ? 1 : 0)} << 32U | value, cuda::memory_order_relaxed);
   }
@@ -101,7 +101,7 @@ struct radix_pass {
   int shift;
   unsigned const* digit_totals;
   unsigned* tickets;
-  ledger posts;
+  decoupled_look_back look_back;
 };
 
 template <std::size_t Size>
@@ -126,10 +126,10 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
   using word = typename shape::word;
   using block_rank = cub::BlockRadixRankMatchEarlyCounts<threads, digit_bits, false>;
   using block_scan = cub::BlockScan<unsigned, threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ __align__(16) word held[shape::records * shape::words];
+  __shared__ __align__(16) word tile_words[shape::records * shape::words];
   __shared__ union {
     typename block_rank::TempStorage rank;
-    unsigned origin[shape::records];  // by sorted position: digit << 16 | position in `held`
+    unsigned origin[shape::records];  // by sorted position: digit << 16 | position in `tile_words`
   } shared;
   __shared__ typename block_scan::TempStorage scan_storage;
   __shared__ unsigned displacement[digits];  // from sorted position in the tile to position in the output
@@ -146,14 +146,14 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
 
   auto const* const from = reinterpret_cast<word const*>(pass.records.from) + first * shape::words;
   if (count == shape::records && core::common_alignment(from, 0) == sizeof(uint4)) {
-    constexpr unsigned vectors = sizeof held / 16;
+    constexpr unsigned vectors = sizeof tile_words / 16;
     block_move<threads, (vectors + threads - 1) / threads>(
         vectors, [&](unsigned i) { return __ldcs(reinterpret_cast<uint4 const*>(from) + i); },
-        [&](unsigned i, uint4 value) { reinterpret_cast<uint4*>(held)[i] = value; });
+        [&](unsigned i, uint4 value) { reinterpret_cast<uint4*>(tile_words)[i] = value; });
   } else {
     block_move<threads, 8>(
         count * shape::words, [&](unsigned i) { return from[i]; },
-        [&](unsigned i, word value) { held[i] = value; });
+        [&](unsigned i, word value) { tile_words[i] = value; });
   }
   __syncthreads();
 
@@ -177,7 +177,7 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
     if (pass.computed.from != nullptr) {
       read_digits({computed, sizeof bits}, bits);
     } else if constexpr (sizeof bits <= Size) {
-      read_digits({reinterpret_cast<std::byte const*>(held) + pass.key_offset, Size}, bits);
+      read_digits({reinterpret_cast<std::byte const*>(tile_words) + pass.key_offset, Size}, bits);
     }
   });
 
@@ -190,7 +190,7 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
   unsigned in_tile = 0;
   block_rank(shared.rank).RankKeys(digit, rank, digit_itself{}, start, [&](int (&counts)[1]) {
     in_tile = counts[0];
-    if (has_digit) pass.posts.post(tile, threadIdx.x, before + in_tile, tile == 0);
+    if (has_digit) pass.look_back.publish(tile, threadIdx.x, before + in_tile, tile == 0);
   });
   __syncthreads();
 #pragma unroll
@@ -198,8 +198,8 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
     shared.origin[rank[k]] = digit[k] << 16U | (mine + k * warp_size);
   if (has_digit) {
     if (tile > 0) {
-      before = pass.posts.total_before(tile, threadIdx.x);
-      pass.posts.post(tile, threadIdx.x, before + in_tile, true);
+      before = pass.look_back.total_before(tile, threadIdx.x);
+      pass.look_back.publish(tile, threadIdx.x, before + in_tile, true);
     }
     displacement[threadIdx.x] = before - start[0];
   }
@@ -213,7 +213,8 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
           source[(origin & 0xffffU) * words + i % words];
     }
   };
-  write(held, reinterpret_cast<word*>(pass.records.to), std::integral_constant<unsigned, shape::words>{});
+  write(tile_words, reinterpret_cast<word*>(pass.records.to),
+        std::integral_constant<unsigned, shape::words>{});
   if (pass.computed.to == nullptr) return;
   with_scalar(pass.key_size, [&](auto bits) {
     write(reinterpret_cast<decltype(bits) const*>(computed),
@@ -263,7 +264,7 @@ void radix_sort_items(job& work, items const& data, std::size_t count) {
     radix_pass pass{};
     pass.digit_totals = totals;
     pass.tickets = totals + passes * digits;
-    pass.posts.entries = reinterpret_cast<std::uint64_t*>(totals + counters);
+    pass.look_back.entries = reinterpret_cast<std::uint64_t*>(totals + counters);
 
     unsigned* field_totals = totals;
     std::size_t const count_blocks =
@@ -288,11 +289,11 @@ void radix_sort_items(job& work, items const& data, std::size_t count) {
       pass.key_size = field.size;
       pass.encode = field.encode;
       for (pass.shift = 0; pass.shift < field.bits; pass.shift += digit_bits) {
-        bool const to_spare = (pass.posts.pass++ % 2 == 0) == starts_to_spare;
+        bool const to_spare = (pass.look_back.pass++ % 2 == 0) == starts_to_spare;
         pass.records.from = std::exchange(pass.records.to, to_spare ? spare : records.to);
         pass.computed.from = pass.computed.to;
         std::swap(pass.computed.to, spare_keys);
-        if (pass.posts.pass == passes) pass.computed.to = nullptr;
+        if (pass.look_back.pass == passes) pass.computed.to = nullptr;
         launch(work, scatter_by_digit<size>, {tiles, threads}, pass);
         pass.digit_totals += digits;
         ++pass.tickets;

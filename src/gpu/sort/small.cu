@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(threads, 1)
   __shared__ block_sort_storage<Code> storage;
   block_sorter<Code, Shape> sorter(storage, memory, out.tile);
   auto* const codes = reinterpret_cast<Code*>(memory + Shape::bytes(out.tile));
-  std::byte* const held = memory + Shape::bytes(out.tile, sizeof(Code));
+  std::byte* const tile = memory + Shape::bytes(out.tile, sizeof(Code));
   await_previous_kernel();
   auto const total = static_cast<unsigned>(records.count.get());
 
@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(threads, 1)
   unsigned const count = ::min(total - first, out.tile);
   bool const moves_records = out.codes == nullptr && records.from != nullptr;
 
-  if (moves_records) start_loading<threads>(held, records.from, count * records.size);
+  if (moves_records) start_loading<threads>(tile, records.from, count * records.size);
 
   auto const read = [&](auto position, auto& batch) {
     key.read_at([&](core::key_field const& field, int k) { return field.values.at(first + position(k)); },
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(threads, 1)
   sorter.sort_and_keep(count, read, codes);
   await_copies();
 
-  if (moves_records) return store_in_order<threads>(records.to, held, records.size, count, sorter.order());
+  if (moves_records) return store_in_order<threads>(records.to, tile, records.size, count, sorter.order());
 #pragma unroll 1
   for (unsigned rank = threadIdx.x; rank < out.tile; rank += threads) {
     if (out.codes != nullptr) {
@@ -138,10 +138,10 @@ __global__ void __launch_bounds__(place_warps* warp_size)
 
 template <class Code>
 void launch_tiles(job const& work, sort_task const& task, sorted_tiles<Code> const& tiles, std::size_t blocks,
-                  std::size_t held_bytes) {
+                  std::size_t record_bytes) {
   with_shape_for(tiles.tile, [&](auto shape) {
     launch(work, sort_tiles<Code, decltype(shape)>,
-           {blocks, threads, decltype(shape)::bytes(tiles.tile, sizeof(Code)) + held_bytes},
+           {blocks, threads, decltype(shape)::bytes(tiles.tile, sizeof(Code)) + record_bytes},
            task.words.front(), task.records, tiles);
   });
 }

@@ -46,13 +46,12 @@ sort_shape shape_of(sort_task const& task, std::optional<items> const& data) {
   return shape;
 }
 
-void split_records(job& work, sort_task const& task, items const& data) {
+void sample_records(job& work, sort_task const& task, items const& data) {
   core::live_count count = task.records.count;
   if (task.in_place() && task.segments == nullptr && worth_checking_order(count.capacity))
     count = unless_in_order(work, task.words.front(), count);
-  split_sort(
-      work, data, count, task.segments, task.records.count.address != nullptr,
-      work.scratch<std::byte>(split_scratch_bytes(work.device(), data, count.capacity, task.segments)));
+  sample_sort(work, data, count, task.segments, task.records.count.address != nullptr,
+              work.scratch<std::byte>(sample_sort_bytes(work.device(), data, count.capacity, task.segments)));
 }
 
 void run_strategy(job& work, sort_task const& task) {
@@ -61,9 +60,9 @@ void run_strategy(job& work, sort_task const& task) {
   switch (strategy) {
     case sort_strategy::one_block: return sort_in_one_block(work, task);
     case sort_strategy::few_tiles: return sort_in_few_tiles(work, task);
-    case sort_strategy::split_records: return split_records(work, task, *data);
+    case sort_strategy::sample_records: return sample_records(work, task, *data);
     case sort_strategy::radix_records: return radix_sort_items(work, *data, task.records.count.capacity);
-    case sort_strategy::split_tags:
+    case sort_strategy::sample_tags:
     case sort_strategy::radix_tags: return sort_by_tags(work, task, strategy);
   }
 }

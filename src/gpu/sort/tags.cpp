@@ -24,7 +24,7 @@ class tag_sort {
   void run() {
     // Input in order leaves a sort in place nothing to do, and the other forms only the last step.
     core::live_count unsorted = records_.count;
-    if (strategy_ == sort_strategy::split_tags && task_.words.size() == 1 && task_.segments == nullptr &&
+    if (strategy_ == sort_strategy::sample_tags && task_.words.size() == 1 && task_.segments == nullptr &&
         worth_checking_order(count_)) {
       unsorted = unless_in_order(work_, task_.words.front(), records_.count);
       if (task_.in_place()) records_.count = unsorted;
@@ -41,7 +41,7 @@ class tag_sort {
     encode_and_copy(work_, task_.words.front(), copy, codes, order);
     if (needs_copy) records_.from = task_.copy != nullptr ? task_.copy : copy.to;
 
-    strategy_ == sort_strategy::radix_tags ? radix(codes, order) : split(codes, order, unsorted);
+    strategy_ == sort_strategy::radix_tags ? radix(codes, order) : sample(codes, order, unsorted);
     if (in_cycles()) return permute_in_cycles(work_, records_, order, spare_);
     if (!task_.is_argsort()) gather(work_, records_, order);
   }
@@ -65,22 +65,22 @@ class tag_sort {
 
   void radix(Code* codes, Index* order) {
     std::size_t const code_bytes = core::round_up(count_ * sizeof(Code), 256);
-    std::byte* const room = spare(code_bytes + count_ * sizeof(Index));
-    radix_tags<Code, Index> tags{{codes, reinterpret_cast<Code*>(room)},
-                                 {order, reinterpret_cast<Index*>(room + code_bytes)}};
+    std::byte* const memory = spare(code_bytes + count_ * sizeof(Index));
+    radix_tags<Code, Index> tags{{codes, reinterpret_cast<Code*>(memory)},
+                                 {order, reinterpret_cast<Index*>(memory + code_bytes)}};
     for_each_word(tags.codes[0], tags.order[0], [&](int bits) { tags.sort(work_, count_, bits); });
     if (tags.order[0] != order) work_.copy(order, tags.order[0], count_ * sizeof(Index));
   }
 
-  void split(Code* codes, Index* order, core::live_count unsorted) {
+  void sample(Code* codes, Index* order, core::live_count unsorted) {
     auto* const indices = reinterpret_cast<std::byte*>(order);
     items const tags{{reinterpret_cast<std::byte*>(codes), nullptr, sizeof(Code)},
                      {indices, indices, sizeof(Index)},
                      core::word_of_codes({reinterpret_cast<std::byte*>(codes), sizeof(Code)}, sizeof(Code),
                                          core::bit_size<Code>)};
-    std::byte* const room = spare(split_scratch_bytes(work_.device(), tags, count_, task_.segments));
+    std::byte* const memory = spare(sample_sort_bytes(work_.device(), tags, count_, task_.segments));
     for_each_word(codes, order, [&](int /*bits*/) {
-      split_sort(work_, tags, unsorted, task_.segments, task_.records.count.address != nullptr, room);
+      sample_sort(work_, tags, unsorted, task_.segments, task_.records.count.address != nullptr, memory);
     });
   }
 

@@ -26,8 +26,8 @@ struct block_shape {
 
   /// How many such items fit if `blocks` share a multiprocessor, which keeps 1 KB for each.
   static constexpr unsigned capacity(std::size_t shared_bytes, std::size_t item_size, unsigned blocks = 1) {
-    std::size_t const room = (shared_bytes + 1024) / blocks - 1024 - block_sort_fixed_bytes;
-    return std::min(static_cast<unsigned>(room / bytes(1, item_size)) * stretch, most);
+    std::size_t const available = (shared_bytes + 1024) / blocks - 1024 - block_sort_fixed_bytes;
+    return std::min(static_cast<unsigned>(available / bytes(1, item_size)) * stretch, most);
   }
 };
 

@@ -23,7 +23,7 @@ class finisher {
   __device__ finisher(items const& data, level const& last, storage& fixed, std::byte* memory)
       : last_(last),
         fixed_(fixed),
-        held_{data, memory, last.capacity},
+        tile_{data, memory, last.capacity},
         tables_(memory + last.capacity * data.item_size()) {}
 
   /// False if the bucket is overfull, and so is left.
@@ -33,8 +33,8 @@ class finisher {
     await_copies();
     if (bucket.count == 0 || bucket.count > last_.capacity) return bucket.count == 0;
     sorter_type sorter(fixed_.sorter, tables_, last_.capacity);
-    sorter.sort(bucket.count, held_);
-    held_.store(bucket.begin, bucket.count, sorter.order());
+    sorter.sort(bucket.count, tile_);
+    tile_.store(bucket.begin, bucket.count, sorter.order());
     return true;
   }
 
@@ -50,25 +50,25 @@ class finisher {
     for (unsigned begin = 0; begin < bucket.count; begin += capacity) {
       Code codes[each];
       unsigned places[each] = {};
-      sorter.load(load_window(number, begin), held_, codes);
+      sorter.load(load_window(number, begin), tile_, codes);
       for (unsigned other = 0; other < bucket.count; other += capacity) {
         unsigned const count = load_window(number, other);
-        sorter.sort(count, held_);
+        sorter.sort(count, tile_);
 #pragma unroll 1
         for (unsigned k = 0; k < each; ++k) {
           places[k] += core::partition_point(0, count, [&](std::size_t rank) {
             Code code[1];
-            held_([&](int /*k*/) { return sorter.order()[rank]; }, code);
+            tile_([&](int /*k*/) { return sorter.order()[rank]; }, code);
             return borrow(code[0], other + sorter.order()[rank], codes[k], begin + sorter.position(k)) != 0;
           });
         }
       }
       unsigned const count = load_window(number, begin);
-      held_.for_each_strip([&](strip const& array, std::byte const* room) {
+      tile_.for_each_strip([&](strip const& array, std::byte const* shared) {
 #pragma unroll 1
         for (unsigned k = 0; k < each && array.to != nullptr && sorter.position(k) < count; ++k) {
           copy_record(array.to + std::size_t{bucket.begin + places[k]} * array.size,
-                      room + sorter.position(k) * array.size, array.size);
+                      shared + sorter.position(k) * array.size, array.size);
         }
       });
     }
@@ -76,7 +76,7 @@ class finisher {
 
  private:
   [[nodiscard]] __device__ bucket_source source_of(unsigned number) const {
-    return (last_.groups != nullptr ? last_.groups : last_.tables.buckets)[number];
+    return (last_.merged != nullptr ? last_.merged : last_.tables.buckets)[number];
   }
 
   /// Copies as much of a bucket, from its item `begin`, as the block can hold: nearly always all of it.
@@ -91,24 +91,24 @@ class finisher {
                                                   loader.note(runs[0], parts[0].count);
                                                 });
     if (bucket.count == 0) return bucket;
-    held_.for_each_strip(
-        [&](strip const& array, std::byte* room) { loader.start_loading<threads>(room, array); });
+    tile_.for_each_strip(
+        [&](strip const& array, std::byte* shared) { loader.start_loading<threads>(shared, array); });
     return {bucket.begin + source.shift, bucket.count};
   }
 
   /// Few blocks fit on a multiprocessor, and they would leave the memory idle while they sort. So each sends
   /// for a later one's items, which wait in the L2 cache.
   __device__ __forceinline__ void start_fetching(unsigned number) const {
-    constexpr unsigned team = 2;
+    constexpr unsigned subwarp = 2;
     constexpr unsigned line = 128;
     bucket_source const source = source_of(number);
-    extent const part = part_in_tile(last_.tables, source, threadIdx.x / team);
+    extent const part = part_in_tile(last_.tables, source, threadIdx.x / subwarp);
     if (part.count == 0) return;
-    std::size_t const first = tile_begin(last_.tables, source, threadIdx.x / team) + part.begin;
-    held_.for_each_strip([&](strip const& array, std::byte* /*room*/) {
+    std::size_t const first = tile_begin(last_.tables, source, threadIdx.x / subwarp) + part.begin;
+    tile_.for_each_strip([&](strip const& array, std::byte* /*shared*/) {
       unsigned const bytes = ::min(part.count * array.size, 16 * line);
 #pragma unroll 1
-      for (unsigned at = line * (threadIdx.x % team); at < bytes; at += line * team)
+      for (unsigned at = line * (threadIdx.x % subwarp); at < bytes; at += line * subwarp)
         prefetch(array.from + first * array.size + at);
     });
   }
@@ -122,7 +122,7 @@ class finisher {
 
   level const& last_;
   storage& fixed_;
-  held_items<threads> held_;
+  shared_tile<threads> tile_;
   std::byte* tables_;
 };
 

@@ -149,9 +149,9 @@ struct level {
   run* runs;
   void* splitter_codes;  // each bucket's upper end
   unsigned* splitter_positions;
-  bucket_source* groups;  // what the last level's buckets are merged into, or null
-  unsigned* group_count;
-  unsigned earlier_sizes[split_plan::most_levels - 1];  // the bucket sizes of the levels before, then zeros
+  bucket_source* merged;  // what the last level's buckets are merged into, or null
+  unsigned* merged_count;
+  unsigned earlier_sizes[levels_plan::most_levels - 1];  // the bucket sizes of the levels before, then zeros
 
   [[nodiscard]] std::size_t blocks_for(std::size_t tasks) const {
     return std::min<std::size_t>(tasks, most_blocks);
@@ -163,7 +163,7 @@ struct level {
     return in_use(tables.tile_total, tables.tile);
   }
   [[nodiscard]] MUSTER_PORTABLE unsigned buckets_to_finish() const {
-    return groups != nullptr && count.get() != 0 ? *group_count : in_use(bucket_total, bucket_size);
+    return merged != nullptr && count.get() != 0 ? *merged_count : in_use(bucket_total, bucket_size);
   }
 
  private:

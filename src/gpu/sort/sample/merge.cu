@@ -13,7 +13,7 @@ constexpr unsigned threads = readers * most_buckets;
 __device__ __forceinline__ void merge_segment(level const& last, segment const mine) {
   __shared__ unsigned ends[most_buckets];        // by bucket: the items in it and in those before it
   __shared__ std::uint16_t reach[most_buckets];  // by bucket: the last one that fits with it
-  __shared__ unsigned first_group;
+  __shared__ unsigned first_merged;
   if (threadIdx.x < most_buckets) ends[threadIdx.x] = 0;
   __syncthreads();
 
@@ -38,16 +38,16 @@ __device__ __forceinline__ void merge_segment(level const& last, segment const m
   __syncthreads();
   // Thread i follows the chain to the i-th group. The groups of all segments go to one dense list.
   unsigned digit = 0;
-  for (unsigned group = 0;
-       threadIdx.x < mine.bucket_count && group < threadIdx.x && digit < mine.bucket_count; ++group)
+  for (unsigned hops = 0; threadIdx.x < mine.bucket_count && hops < threadIdx.x && digit < mine.bucket_count;
+       ++hops)
     digit = reach[digit] + 1;
-  bool const has_group = threadIdx.x < mine.bucket_count && digit < mine.bucket_count;
-  int const groups = __syncthreads_count(has_group);
-  if (threadIdx.x == 0) first_group = atomicAdd(last.group_count, groups);
+  bool const has_merged = threadIdx.x < mine.bucket_count && digit < mine.bucket_count;
+  int const count = __syncthreads_count(has_merged);
+  if (threadIdx.x == 0) first_merged = atomicAdd(last.merged_count, count);
   __syncthreads();
-  if (has_group) {
-    last.groups[first_group + threadIdx.x] = {first.segment_begin, first.shift, first.first_tile, digit,
-                                              first.tile_count,    reach[digit]};
+  if (has_merged) {
+    last.merged[first_merged + threadIdx.x] = {first.segment_begin, first.shift, first.first_tile, digit,
+                                               first.tile_count,    reach[digit]};
   }
 }
 

@@ -97,7 +97,7 @@ __device__ __forceinline__ void partition(items const& data, level const& step, 
   } shared;
   static_assert(sizeof tree + sizeof shared + 512 <= partition_bytes(tile, 0));
 
-  held_items<threads> const held{data, memory, tile};
+  shared_tile<threads> const items_tile{data, memory, tile};
   bool const first_level = step.previous.buckets == nullptr;
   // The array's own tiles start loading before anything but the count has arrived.
   tile_task task;
@@ -108,7 +108,7 @@ __device__ __forceinline__ void partition(items const& data, level const& step, 
     task = step.tiles[number];
   }
   if (number != blockIdx.x) __syncthreads();
-  if (first_level) held.start_loading(task.begin + task.shift, task.count);
+  if (first_level) items_tile.start_loading(task.begin + task.shift, task.count);
   for (unsigned first = task.first_run; first < task.runs_end; first += runs_at_once) {
     run_loader const loader(shared.pieces, piece_count, {task.position, task.count});
     if (first != task.first_run) __syncthreads();
@@ -121,8 +121,8 @@ __device__ __forceinline__ void partition(items const& data, level const& step, 
                             mine.position);
     }
     __syncthreads();
-    held.for_each_strip(
-        [&](strip const& array, std::byte* room) { loader.start_loading<threads>(room, array); });
+    items_tile.for_each_strip(
+        [&](strip const& array, std::byte* shared) { loader.start_loading<threads>(shared, array); });
   }
 
   auto const shape = tree.build(step, task);
@@ -136,7 +136,7 @@ __device__ __forceinline__ void partition(items const& data, level const& step, 
   for (unsigned first = 0; first < PerThread; first += batch) {
     unsigned const item = mine + first * warp_size;
     Code code[batch];
-    held([&](int k) { return item + k * warp_size; }, code);
+    items_tile([&](int k) { return item + k * warp_size; }, code);
     tree.classify(shape, code, task.position + item, bucket + first);
   }
 #pragma unroll
@@ -157,7 +157,7 @@ __device__ __forceinline__ void partition(items const& data, level const& step, 
   for (unsigned k = 0; k < PerThread; ++k) shared.origin[rank[k]] = mine + k * warp_size;
   __syncthreads();
 
-  held.store(task.begin, task.count, shared.origin);
+  items_tile.store(task.begin, task.count, shared.origin);
 }
 
 template <class Code, unsigned PerThread>

@@ -11,7 +11,7 @@
 
 namespace muster::gpu_backend {
 
-struct split_level {
+struct level_plan {
   unsigned bucket_size;   // the mean that it aims at
   unsigned sample_step;   // items for each sample
   unsigned most_samples;  // of a segment
@@ -20,7 +20,7 @@ struct split_level {
   std::size_t buckets;
 };
 
-struct split_plan {
+struct levels_plan {
   static constexpr int most_levels = 4;
 
   unsigned tile;
@@ -29,7 +29,7 @@ struct split_plan {
   bool draws_apart;          // whether samples are drawn by a kernel of their own
   bool merges;               // whether the last buckets are merged before they are finished
   int level_count;
-  std::array<split_level, most_levels> levels;
+  std::array<level_plan, most_levels> levels;
 };
 
 template <class Use>
@@ -43,23 +43,23 @@ constexpr unsigned items_per_thread(std::size_t item_size) {
 }
 
 /// Whether items are small enough to move at every level. Wider ones are better moved once, by their tags.
-constexpr bool can_split(std::size_t item_size, std::size_t shared_bytes) {
+constexpr bool can_sample_sort(std::size_t item_size, std::size_t shared_bytes) {
   return item_size <= 40 &&
          partition_bytes(partition_threads * items_per_thread(item_size), item_size) <= shared_bytes;
 }
 
 /// A plan changes its shape above each of these counts, and its tables may then shrink.
-struct split_limits {
+struct size_classes {
   std::size_t small;
   std::size_t middling = 3'000'000;
   std::size_t large = std::size_t{1} << 24U;
 
-  explicit split_limits(std::size_t multiprocessors) : small(multiprocessors * 8192) {}
+  explicit size_classes(std::size_t multiprocessors) : small(multiprocessors * 8192) {}
 };
 
 /// Small inputs take small tiles, to keep every multiprocessor busy. Large ones have so many buckets that the
 /// runs of wide items would be short, so those take double tiles, if two fit on a multiprocessor.
-inline unsigned tile_for(std::size_t count, std::size_t item_size, split_limits const& limits,
+inline unsigned tile_for(std::size_t count, std::size_t item_size, size_classes const& limits,
                          std::size_t shared_bytes) {
   unsigned const tile = partition_threads * items_per_thread(count <= limits.small ? 32 : item_size);
   bool const doubles =
@@ -68,7 +68,7 @@ inline unsigned tile_for(std::size_t count, std::size_t item_size, split_limits 
 }
 
 /// The most that a sort may meet: so many items, in so many segments, of which none is longer than `longest`.
-struct split_load {
+struct workload {
   std::size_t count;
   std::size_t segments = 1;
   std::size_t longest = count;
@@ -79,11 +79,11 @@ inline constexpr std::size_t survey_bytes = 10 << 10;
 
 inline constexpr double even_fan_out = 0.8 * most_buckets;
 
-inline split_plan plan_split(split_load const& load, std::size_t item_size, std::size_t code_size,
-                             std::size_t multiprocessors, std::size_t shared_bytes) {
+inline levels_plan plan_levels(workload const& load, std::size_t item_size, std::size_t code_size,
+                               std::size_t multiprocessors, std::size_t shared_bytes) {
   std::size_t const count = load.count;
-  split_limits const limits(multiprocessors);
-  split_plan plan{};
+  size_classes const limits(multiprocessors);
+  levels_plan plan{};
   // Many narrow items are bound by instructions, and the rest by waiting.
   plan.finishing_items = count > limits.middling && item_size <= 8 ? 16 : 8;
   with_finishing_shape(plan.finishing_items, [&](auto shape) {

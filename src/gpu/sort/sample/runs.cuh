@@ -106,28 +106,28 @@ class run_loader {
 
   /// Needs a barrier after `note`.
   template <unsigned Threads>
-  __device__ __forceinline__ void start_loading(std::byte* room, strip const& array) const {
+  __device__ __forceinline__ void start_loading(std::byte* shared, strip const& array) const {
     unsigned const pieces = listed_;
     with_width(core::common_alignment(array.from, array.size), [&](auto word) {
       using word_type = decltype(word);
-      constexpr int team = sizeof word >= 8 ? 8 : 16;
+      constexpr int subwarp = sizeof word >= 8 ? 8 : 16;
       constexpr int at_once = 4;
       unsigned const words = array.size / sizeof word;
-      unsigned const lane = threadIdx.x % team;
+      unsigned const lane = threadIdx.x % subwarp;
 #pragma unroll 1
-      for (unsigned number = threadIdx.x / team; number < pieces; number += Threads / team) {
+      for (unsigned number = threadIdx.x / subwarp; number < pieces; number += Threads / subwarp) {
         auto const mine = cuda::std::bit_cast<piece>(reinterpret_cast<uint2 const*>(list_)[number]);
         auto const* from =
             reinterpret_cast<word_type const*>(array.from) + lane + std::size_t{mine.address} * words;
-        auto* to = reinterpret_cast<word_type*>(room) + lane + mine.position * words;
+        auto* to = reinterpret_cast<word_type*>(shared) + lane + mine.position * words;
         int left = static_cast<int>(mine.length * words - lane);
 #pragma unroll 1
         do {
 #pragma unroll
-          for (int k = 0; k < at_once * team; k += team) {
+          for (int k = 0; k < at_once * subwarp; k += subwarp) {
             if (k < left) start_copy(to + k, from + k);
           }
-          to += at_once * team, from += at_once * team, left -= at_once * team;
+          to += at_once * subwarp, from += at_once * subwarp, left -= at_once * subwarp;
         } while (left > 0);
       }
     });

@@ -24,15 +24,15 @@ class carver {
   std::size_t used_ = 0;
 };
 
-split_plan plan_for(device_limits const& device, items const& data, split_load const& load) {
-  split_plan plan = plan_split(load, data.item_size(), data.key.bits > 32 ? 8 : 4, device.multiprocessors,
-                               device.shared_bytes);
+levels_plan plan_for(device_limits const& device, items const& data, workload const& load) {
+  levels_plan plan = plan_levels(load, data.item_size(), data.key.bits > 32 ? 8 : 4, device.multiprocessors,
+                                 device.shared_bytes);
   plan.capacity = std::min(plan.capacity, device.bucket_capacity);
   return plan;
 }
 
-level next_level(level const& previous, int number, split_plan const& plan, carver& scratch) {
-  split_level const& shape = plan.levels.at(number);
+level next_level(level const& previous, int number, levels_plan const& plan, carver& scratch) {
+  level_plan const& shape = plan.levels.at(number);
   level step = previous;
   if (number > 0) step.earlier_sizes[number - 1] = previous.bucket_size;
   step.previous = previous.tables;
@@ -54,8 +54,8 @@ level next_level(level const& previous, int number, split_plan const& plan, carv
   step.splitter_codes = scratch.take<std::uint64_t>(shape.buckets);
   step.splitter_positions = scratch.take<unsigned>(shape.buckets);
   if (plan.merges && number + 1 == plan.level_count) {
-    step.groups = scratch.take<bucket_source>(shape.buckets);
-    step.group_count = scratch.take<unsigned>(1);
+    step.merged = scratch.take<bucket_source>(shape.buckets);
+    step.merged_count = scratch.take<unsigned>(1);
   }
   return step;
 }
@@ -79,15 +79,15 @@ struct level_arrays {
 /// How a sort in segments divides its work: short ones, those for one level, and the rest.
 struct segment_plan {
   unsigned capacity;
-  std::array<split_load, 2> loads{};
+  std::array<workload, 2> loads{};
 
   segment_plan(device_limits const& device, items const& data, core::segment_table const& table)
       : capacity(std::min(holding_capacity<eight_each>(device.shared_bytes, data.item_size()),
                           device.bucket_capacity)) {
     auto const between = [&](std::size_t shorter, std::size_t longest) {
       bool const occurs = longest > shorter && table.shortest_possible() <= longest;
-      return split_load{table.limit, occurs ? std::min(table.count.capacity, table.limit / (shorter + 1)) : 0,
-                        longest};
+      return workload{table.limit, occurs ? std::min(table.count.capacity, table.limit / (shorter + 1)) : 0,
+                      longest};
     };
     unsigned const bucket_size = plan_for(device, data, {table.limit, 1, 1}).levels[0].bucket_size;
     auto const reach = static_cast<std::size_t>(even_fan_out * bucket_size);
@@ -105,9 +105,9 @@ struct segment_plan {
   }
 };
 
-std::size_t level_bytes(device_limits const& device, items const& data, split_load const& load, bool is_given,
+std::size_t level_bytes(device_limits const& device, items const& data, workload const& load, bool is_given,
                         carver scratch) {
-  split_plan const plan = plan_for(device, data, load);
+  levels_plan const plan = plan_for(device, data, load);
   level_arrays const arrays(data, load.count, is_given && plan.level_count > 1, scratch);
   level step{};
   step.count.capacity = load.count;
@@ -115,11 +115,11 @@ std::size_t level_bytes(device_limits const& device, items const& data, split_lo
   return scratch.used();
 }
 
-void run_levels(job const& work, items data, split_load const& load, core::live_count count,
+void run_levels(job const& work, items data, workload const& load, core::live_count count,
                 given_segments given, bool may_be_few, carver pieces) {
   strip const keyed = data.keyed;
   strip const companion = data.companion;
-  split_plan const plan = plan_for(work.device(), data, load);
+  levels_plan const plan = plan_for(work.device(), data, load);
   level_arrays const arrays(data, load.count, given.total != nullptr && plan.level_count > 1, pieces);
 
   // Levels alternate between the output and the spare arrays, ending in the spare ones. The first level moves
@@ -142,7 +142,7 @@ void run_levels(job const& work, items data, split_load const& load, core::live_
   }
   data.keyed.to = keyed.to;
   data.companion.to = companion.to;
-  split_level const& last = plan.levels.at(plan.level_count - 1);
+  level_plan const& last = plan.levels.at(plan.level_count - 1);
   if (!plan.merges) return finish_buckets(work, data, step, last.buckets);
   merge_buckets(work, step);
   // Groups come out about four fifths full.
@@ -151,11 +151,11 @@ void run_levels(job const& work, items data, split_load const& load, core::live_
 
 }  // namespace
 
-std::size_t split_scratch_bytes(device_limits const& device, items const& data, std::size_t count,
-                                device_segments const* segments) {
+std::size_t sample_sort_bytes(device_limits const& device, items const& data, std::size_t count,
+                              device_segments const* segments) {
   carver scratch(nullptr);
   if (segments == nullptr) {
-    split_limits const limits(device.multiprocessors);
+    size_classes const limits(device.multiprocessors);
     std::size_t bytes = level_bytes(device, data, {count}, false, scratch);
     for (std::size_t const limit : {limits.small, limits.middling, limits.large}) {
       if (limit < count) bytes = std::max(bytes, level_bytes(device, data, {limit}, false, scratch));
@@ -166,14 +166,14 @@ std::size_t split_scratch_bytes(device_limits const& device, items const& data, 
   if (!plan.has_longer()) return 0;
   plan.make_lists(scratch);
   std::size_t bytes = 0;
-  for (split_load const& load : plan.loads) {
+  for (workload const& load : plan.loads) {
     if (load.segments > 0) bytes = std::max(bytes, level_bytes(device, data, load, true, scratch));
   }
   return bytes;
 }
 
-void split_sort(job const& work, items const& data, core::live_count count, device_segments const* segments,
-                bool may_be_few, std::byte* scratch) {
+void sample_sort(job const& work, items const& data, core::live_count count, device_segments const* segments,
+                 bool may_be_few, std::byte* scratch) {
   carver pieces(scratch);
   if (segments == nullptr) return run_levels(work, data, {count.capacity}, count, {}, may_be_few, pieces);
   segment_plan const plan(work.device(), data, segments->table);
@@ -182,7 +182,7 @@ void split_sort(job const& work, items const& data, core::live_count count, devi
   clear(work, longer.lists[0].total, 2 * sizeof(given_segments::totals));
   sort_short_segments(work, data, *segments, plan.capacity, longer);
   given_segments const* list = longer.lists;
-  for (split_load const& load : plan.loads) {
+  for (workload const& load : plan.loads) {
     if (load.segments > 0) run_levels(work, data, load, {load.count, list->total}, *list, true, pieces);
     ++list;
   }

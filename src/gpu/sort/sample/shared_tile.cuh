@@ -9,12 +9,12 @@
 namespace muster::gpu_backend {
 
 template <unsigned Threads>
-struct held_items {
+struct shared_tile {
   items const& data;
   std::byte* memory;
   unsigned capacity;  // a multiple of 16
 
-  /// Calls `visit(strip, room)`.
+  /// Calls `visit(strip, shared)`.
   template <class Visit>
   __device__ __forceinline__ void for_each_strip(Visit visit) const {
 #pragma unroll 1
@@ -23,8 +23,8 @@ struct held_items {
   }
 
   __device__ __forceinline__ void start_loading(unsigned begin, unsigned count) const {
-    for_each_strip([&](strip const& array, std::byte* room) {
-      gpu_backend::start_loading<Threads>(room, array.from + std::size_t{begin} * array.size,
+    for_each_strip([&](strip const& array, std::byte* shared) {
+      gpu_backend::start_loading<Threads>(shared, array.from + std::size_t{begin} * array.size,
                                           count * array.size);
     });
   }
@@ -38,9 +38,9 @@ struct held_items {
   /// The output's item `begin + i` becomes the one at `order[i]`.
   template <class Order>
   __device__ __forceinline__ void store(unsigned begin, unsigned count, Order const& order) const {
-    for_each_strip([&](strip const& array, std::byte const* room) {
+    for_each_strip([&](strip const& array, std::byte const* shared) {
       if (array.to != nullptr)
-        store_in_order<Threads>(array.to + std::size_t{begin} * array.size, room, array.size, count, order);
+        store_in_order<Threads>(array.to + std::size_t{begin} * array.size, shared, array.size, count, order);
     });
   }
 };

@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(threads, resident_blocks<eight_each>)
     std::size_t last;
     unsigned end;
   } share;
-  held_items<threads> const held{data, memory, capacity};
+  shared_tile<threads> const tile{data, memory, capacity};
 
   core::segment_table const& table = segments.table;
   await_previous_kernel();
@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(threads, resident_blocks<eight_each>)
     }
     // The items are on their way while the offsets say how many of them belong.
     __syncthreads();
-    held.start_loading(begin, ::min(share.end - begin, capacity));
+    tile.start_loading(begin, ::min(share.end - begin, capacity));
 
     sorter_type sorter(storage, memory + capacity * data.item_size(), capacity);
     sorter.forget_segments(capacity);
@@ -71,8 +71,8 @@ __global__ void __launch_bounds__(threads, resident_blocks<eight_each>)
     unsigned const count = static_cast<unsigned>(table[next]) - begin;
     await_copies();
     if (count == 0) continue;
-    sorter.sort_segments(count, held);
-    held.store(begin, count, sorter.order());
+    sorter.sort_segments(count, tile);
+    tile.store(begin, count, sorter.order());
   }
 }
 

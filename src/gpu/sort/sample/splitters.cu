@@ -155,7 +155,7 @@ struct sample_reader {
 };
 
 template <class Code, class Shape>
-__device__ __forceinline__ void split_segment(items const& data, level const& step, unsigned number) {
+__device__ __forceinline__ void sample_segment(items const& data, level const& step, unsigned number) {
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<Code> storage;
 
@@ -179,8 +179,8 @@ __global__ void __launch_bounds__(threads, 2)
     pick_splitters(__grid_constant__ items const data, __grid_constant__ level const step) {
   await_previous_kernel();
   for_each_task(step.segments_in_use(), [&](unsigned number) {
-    if (step.groups != nullptr && number == 0 && threadIdx.x == 0) *step.group_count = 0;
-    split_segment<Code, Shape>(data, step, number);
+    if (step.merged != nullptr && number == 0 && threadIdx.x == 0) *step.merged_count = 0;
+    sample_segment<Code, Shape>(data, step, number);
     __syncthreads();
   });
 }
