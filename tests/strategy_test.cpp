@@ -99,8 +99,8 @@ double binomial_chance(unsigned fewest, unsigned most, double chance) {
   double total = 0;
   for (unsigned k = fewest; k <= most; ++k) {
     double const ways =
-        std::lgamma(sample_groups + 1.0) - std::lgamma(k + 1.0) - std::lgamma(sample_groups - k + 1.0);
-    total += std::exp(ways + k * std::log(chance) + (sample_groups - k) * std::log1p(-chance));
+        std::lgamma(sample_size + 1.0) - std::lgamma(k + 1.0) - std::lgamma(sample_size - k + 1.0);
+    total += std::exp(ways + k * std::log(chance) + (sample_size - k) * std::log1p(-chance));
   }
   return total;
 }
@@ -109,11 +109,11 @@ TEST(strategies, a_threshold_misses_once_in_a_billion) {
   for (std::size_t count = 50'000; count < std::size_t{1} << 34U; count *= 7) {
     for (std::size_t k = 1; k < count / 3 * 2; k += 2 * k + 1) {
       filter_plan const plan = plan_filter(count, k, 21);
-      auto const group_reaches = [&](std::size_t best) {
-        return 1 - std::pow(1 - static_cast<double>(best) / static_cast<double>(count), plan.group_size);
+      auto const sample_reaches = [&](std::size_t best) {
+        return 1 - std::pow(1 - static_cast<double>(best) / static_cast<double>(count), plan.draws);
       };
-      ASSERT_LT(binomial_chance(plan.rank, sample_groups, group_reaches(k)), 1e-9) << k << " of " << count;
-      ASSERT_LT(binomial_chance(0, plan.rank - 1, group_reaches(plan.capacity)), 1e-9)
+      ASSERT_LT(binomial_chance(plan.rank, sample_size, sample_reaches(k)), 1e-9) << k << " of " << count;
+      ASSERT_LT(binomial_chance(0, plan.rank - 1, sample_reaches(plan.capacity)), 1e-9)
           << k << " of " << count;
       ASSERT_LT(plan.capacity, k + count / 8);
     }

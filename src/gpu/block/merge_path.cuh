@@ -8,9 +8,9 @@
 
 namespace muster::gpu_backend {
 
-class segment_path {
+class merge_path {
  public:
-  __device__ segment_path(core::segment_table const& table, std::size_t shares)
+  __device__ merge_path(core::segment_table const& table, std::size_t shares)
       : table_(table),
         segments_(table.count.get()),
         begin_(table[0]),

@@ -80,14 +80,14 @@ template <unsigned Threads, unsigned InFlight, class Load, class Store>
 __device__ __forceinline__ void block_move(unsigned count, Load load, Store store) {
 #pragma unroll 1
   for (unsigned first = threadIdx.x; first < count; first += Threads * InFlight) {
-    decltype(load(0U)) held[InFlight];
+    decltype(load(0U)) loaded[InFlight];
 #pragma unroll
     for (unsigned k = 0; k < InFlight; ++k) {
-      if (first + k * Threads < count) held[k] = load(first + k * Threads);
+      if (first + k * Threads < count) loaded[k] = load(first + k * Threads);
     }
 #pragma unroll
     for (unsigned k = 0; k < InFlight; ++k) {
-      if (first + k * Threads < count) store(first + k * Threads, held[k]);
+      if (first + k * Threads < count) store(first + k * Threads, loaded[k]);
     }
   }
 }

@@ -15,7 +15,7 @@ namespace muster::gpu_backend {
 /// significand is shifted to the row below it and added 16 bits at a time. Each lane has a column, and so a
 /// bank, to itself: whatever the exponents are, an element costs the same few conflict-free atomics.
 template <class Format>
-class float_adder {
+class float_accumulator {
   using split = core::split_float<Format>;
   using total = core::fixed_point<typename Format::total>;
   static constexpr unsigned pieces = core::divide_up(Format::precision + 7, 16);
@@ -88,7 +88,7 @@ class float_adder {
 
 /// Integers need no table: a block's share fits in 64-bit registers.
 template <class Format>
-class integer_adder {
+class integer_accumulator {
   using partial = core::integer_sum<Format>;
   using total = core::fixed_point<typename Format::total>;
   using block_reduce = cub::BlockReduce<partial, reduce_threads>;
@@ -120,6 +120,7 @@ class integer_adder {
 };
 
 template <class Format>
-using block_adder = std::conditional_t<Format::is_float, float_adder<Format>, integer_adder<Format>>;
+using block_accumulator =
+    std::conditional_t<Format::is_float, float_accumulator<Format>, integer_accumulator<Format>>;
 
 }  // namespace muster::gpu_backend

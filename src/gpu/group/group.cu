@@ -16,7 +16,7 @@ struct run_list {
   core::live_count count;
   mark_set starts;
   std::uint64_t* offsets;
-  std::size_t room;
+  std::size_t capacity;
 };
 
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(reduce_threads)
   std::size_t const groups = runs.starts.find_starts();
   if (threadIdx.x > 0) return;
   if (groups > 0) progress->groups = groups;
-  progress->to_reduce = groups <= runs.room ? groups : 0;
+  progress->to_reduce = groups <= runs.capacity ? groups : 0;
   runs.offsets[progress->to_reduce] = runs.count.get();
 }
 
@@ -62,10 +62,10 @@ __global__ void __launch_bounds__(reduce_threads)
 }
 
 __global__ void __launch_bounds__(reduce_threads)
-    publish_groups(group_progress const* progress, std::size_t const records, std::size_t const room,
+    publish_groups(group_progress const* progress, std::size_t const records, std::size_t const capacity,
                    result_sink const sink) {
   await_previous_kernel();
-  publish(core::group_result(records, room, progress->verdict.overflow != 0, progress->groups), sink);
+  publish(core::group_result(records, capacity, progress->verdict.overflow != 0, progress->groups), sink);
 }
 
 void reduce_sorted(job& work, core::group_query const& query, group_arrays arrays, core::live_count count) {
@@ -91,18 +91,18 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
   });
   arrays.keys = {pairs + layout.key_offset, layout.size};
 
-  std::size_t const room = query.group_keys.count;
+  std::size_t const capacity = query.group_keys.count;
   run_list const runs{{query.key.key, arrays.keys},
                       count,
                       mark_set(work, count.capacity),
-                      work.scratch<std::uint64_t>(room + 1),
-                      room};
+                      work.scratch<std::uint64_t>(capacity + 1),
+                      capacity};
   grid const shares{runs.starts.shares(), reduce_threads};
   launch(work, mark_runs, shares, runs);
   launch(work, count_runs, {1, reduce_threads}, runs, arrays.progress);
   launch(work, list_runs, shares, runs, arrays, layout.key_size);
 
-  core::live_count const groups{room, &arrays.progress->to_reduce, true};
+  core::live_count const groups{capacity, &arrays.progress->to_reduce, true};
   if (query.wanted.what == core::aggregate::count)
     return launch(work, write_lengths, shares, runs.offsets, groups,
                   {arrays.output, query.wanted.output.element_size});
@@ -116,7 +116,7 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
 
 void reduce_groups(detail::call const& call, core::group_query const& query) {
   std::size_t const count = query.records.count;
-  std::size_t const room = query.group_keys.count;
+  std::size_t const capacity = query.group_keys.count;
   job::run(call, [&](job& work) {
     core::column const keys = work.column(query.key);
     core::column const values =
@@ -127,12 +127,12 @@ void reduce_groups(detail::call const& call, core::group_query const& query) {
     result_sink const sink = work.result(query.destination);
     if (can_hash_aggregate(query)) {
       work.briefly([&] { hash_aggregate(work, query, arrays); });
-      if (room > most_hashed_groups)
+      if (capacity > most_hashed_groups)
         reduce_sorted(work, query, arrays, {count, &arrays.progress->to_sort, true});
     } else if (count > 0) {
       reduce_sorted(work, query, arrays, {count});
     }
-    launch(work, publish_groups, {1, reduce_threads}, arrays.progress, count, room, sink);
+    launch(work, publish_groups, {1, reduce_threads}, arrays.progress, count, capacity, sink);
   });
 }
 

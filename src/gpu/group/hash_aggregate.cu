@@ -30,7 +30,7 @@ struct group_table {
   cell* cells;  // by row and slot
   unsigned slot_bits;
   std::uint64_t multiplier;  // odd, and random so that no input can have been built against it
-  unsigned room;
+  unsigned capacity;
   core::index_array listed_codes;
   unsigned* listed_slots;
   group_progress* progress;
@@ -38,7 +38,7 @@ struct group_table {
   [[nodiscard]] __device__ unsigned slots() const { return (1U << slot_bits) + 1; }
   [[nodiscard]] __device__ bool has_overflowed() const {
     return cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>(progress->groups)
-               .load(cuda::memory_order_relaxed) > room;
+               .load(cuda::memory_order_relaxed) > capacity;
   }
 
   /// False once there are too many groups.
@@ -62,7 +62,7 @@ struct group_table {
     cell const first = finders.thread_rank() == 0
                            ? atomicAdd(reinterpret_cast<cell*>(&progress->groups), finders.size())
                            : 0;
-    if (cell const number = finders.shfl(first, 0) + finders.thread_rank(); number < room)
+    if (cell const number = finders.shfl(first, 0) + finders.thread_rank(); number < capacity)
       listed_codes.set(number, code), listed_slots[number] = slot;
   }
 };
@@ -187,9 +187,9 @@ __global__ void __launch_bounds__(threads)
   __syncthreads();
   await_previous_kernel();
   unsigned const step = gridDim.x * threads * batch;
-  bool has_room = true;
+  bool fits = true;
   for (unsigned first = blockIdx.x * threads * batch + threadIdx.x;
-       __all_sync(~0U, has_room) && first - threadIdx.x < count; first += step) {
+       __all_sync(~0U, fits) && first - threadIdx.x < count; first += step) {
     unsigned index[batch];
     Code codes[batch];
     core::code_for<typename Format::bits> values[batch];
@@ -206,11 +206,11 @@ __global__ void __launch_bounds__(threads)
       accumulator_rows<Format>::spread(Format::is_float ? values[k] : (values[k] ^ value.flip) + value.added,
                                        [&](unsigned row, std::int64_t amount) {
                                          if (!cache.add(codes[k], row, amount))
-                                           has_room &= table.add(codes[k], row, amount);
+                                           fits &= table.add(codes[k], row, amount);
                                        });
     }
   }
-  if (__syncthreads_and(has_room) != 0) cache.flush(table);
+  if (__syncthreads_and(fits) != 0) cache.flush(table);
 }
 
 struct group_output {
@@ -228,7 +228,7 @@ __global__ void __launch_bounds__(write_threads)
   using total = core::fixed_point<typename Format::total>;
   await_previous_kernel();
   std::size_t const group = grid_thread();
-  if (table.progress->groups > table.room) {
+  if (table.progress->groups > table.capacity) {
     if (group == 0) table.progress->to_sort = out.records;
     return;
   }
@@ -260,8 +260,8 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
                        value_reader const& value) {
   core::key_word const key = core::pack_keys({query.key}, {arrays.keys}).front();
   std::size_t const count = query.records.count;
-  auto const room = static_cast<unsigned>(std::min(query.group_keys.count, most_hashed_groups));
-  unsigned const slot_bits = std::max(core::bit_width(room - 1) + 1, 12);
+  auto const capacity = static_cast<unsigned>(std::min(query.group_keys.count, most_hashed_groups));
+  unsigned const slot_bits = std::max(core::bit_width(capacity - 1) + 1, 12);
   std::size_t const slots = (std::size_t{1} << slot_bits) + 1;
   std::size_t const code_size = key.bits > 32 ? 8 : 4;
   cell* const memory = zeroed_scratch<cell>(work, slots * (1 + accumulator_rows<Format>::count));
@@ -269,16 +269,16 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
                           memory + slots,
                           slot_bits,
                           core::random_bits(core::fresh_host_seed()) | 1U,
-                          room,
-                          {work.scratch<std::byte>(room * code_size), code_size},
-                          work.scratch<unsigned>(room),
+                          capacity,
+                          {work.scratch<std::byte>(capacity * code_size), code_size},
+                          work.scratch<unsigned>(capacity),
                           arrays.progress};
 
   core::with_word(code_size == 8, [&](auto word) {
     using code = std::conditional_t<sizeof word == 8, cell, unsigned>;
-    std::size_t const pairs =
-        std::min(std::size_t{8} * room + 64, std::min(work.device().shared_bytes, std::size_t{160} << 10U) /
-                                                 cell_cache<code>::pair_bytes);
+    std::size_t const pairs = std::min(
+        std::size_t{8} * capacity + 64,
+        std::min(work.device().shared_bytes, std::size_t{160} << 10U) / cell_cache<code>::pair_bytes);
     std::size_t const blocks =
         std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.device().multiprocessors);
     launch(work, accumulate_records<Format, code>, {blocks, threads, pairs * cell_cache<code>::pair_bytes},
@@ -286,9 +286,9 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
   });
 
   auto* const listed = reinterpret_cast<std::byte*>(table.listed_slots);
-  sort_by_codes(work, {listed, listed, {room, arrays.progress, true}, sizeof(unsigned)},
+  sort_by_codes(work, {listed, listed, {capacity, arrays.progress, true}, sizeof(unsigned)},
                 {table.listed_codes.data, code_size}, key.bits);
-  launch(work, write_groups<Format>, {core::divide_up(room, write_threads), write_threads}, table,
+  launch(work, write_groups<Format>, {core::divide_up(capacity, write_threads), write_threads}, table,
          {arrays.group_keys,
           core::size_of(query.key.key),
           key.fields[0].encode.flip,

@@ -27,8 +27,8 @@ template <class Ranking, int Keys, int Searches>
 struct search {
   Ranking rankings[Keys][Searches];
   core::column values[Keys];  // where a winner's value is
-  core::candidate<typename Ranking::code>* block_leaders;
-  meeting_place* meeting;
+  core::candidate<typename Ranking::code>* block_partials;
+  grid_state* state;
 };
 
 /// The results that take the winners.
@@ -87,18 +87,18 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
     }
   });
 
-  auto const leaders = [&](int k, int s) { return task.block_leaders + (k * Searches + s) * gridDim.x; };
+  auto const partials = [&](int k, int s) { return task.block_partials + (k * Searches + s) * gridDim.x; };
   for_each_search([&](int k, int s, Ranking const& ranking) {
     candidate const best = block_winner(ranking, candidate{rank[k][s], begin + position[k][s]});
     if (threadIdx.x == 0) winners[k][s] = best.index;
-    if (threadIdx.x == 0 && gridDim.x > 1) leaders(k, s)[blockIdx.x] = best;
+    if (threadIdx.x == 0 && gridDim.x > 1) partials(k, s)[blockIdx.x] = best;
   });
   if (gridDim.x > 1) {
-    if (!arrives_last(*task.meeting)) return;
+    if (!arrives_last(*task.state)) return;
     for_each_search([&](int k, int s, Ranking const& ranking) {
-      candidate best = leaders(k, s)[::min(threadIdx.x, gridDim.x - 1)];
+      candidate best = partials(k, s)[::min(threadIdx.x, gridDim.x - 1)];
       for (unsigned block = threadIdx.x + reduce_threads; block < gridDim.x; block += reduce_threads) {
-        best = core::winner(ranking, best, leaders(k, s)[block]);
+        best = core::winner(ranking, best, partials(k, s)[block]);
       }
       best = block_winner(ranking, best);
       if (threadIdx.x == 0) winners[k][s] = best.index;
@@ -115,30 +115,30 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
 
 /// `make_ranking(key, minimum)` says how one search ranks.
 template <int Searches, class Reader, class MakeRanking>
-void run_search(job& work, core::extreme_query const& query, key_group const& group, result_sink sink,
+void run_search(job& work, core::extreme_query const& query, key_batch const& batch, result_sink sink,
                 Reader reader, MakeRanking make_ranking) {
   using ranking = decltype(make_ranking(query.keys[0].key, false));
   using candidate = core::candidate<typename ranking::code>;
   search<ranking, Reader::most_keys, Searches> task{};
-  for (int k = 0; k < group.count; ++k) {
+  for (int k = 0; k < batch.count; ++k) {
     for (int s = 0; s < Searches; ++s)
-      task.rankings[k][s] = make_ranking(query.keys[group.first + k].key, query.seeks_minimum(s));
+      task.rankings[k][s] = make_ranking(query.keys[batch.first + k].key, query.seeks_minimum(s));
     task.values[k] = query.what == core::report::key
-                         ? group.columns[k]
+                         ? batch.columns[k]
                          : core::column{work.input(query.records), query.records.element_size};
   }
-  reduce_plan const plan = plan_reduction(work, group.columns[0], query.records.count);
-  task.meeting = meeting_place_for(work, plan);
-  if (std::size_t const leaders = plan.most_blocks * Searches * group.count;
-      leaders * sizeof(candidate) > sizeof task.meeting->leaders) {
-    task.block_leaders = work.scratch<candidate>(leaders);
-  } else if (task.meeting != nullptr) {
-    task.block_leaders = reinterpret_cast<candidate*>(task.meeting->leaders);
+  reduce_plan const plan = plan_reduction(work, batch.columns[0], query.records.count);
+  task.state = grid_state_for(work, plan);
+  if (std::size_t const partials = plan.most_blocks * Searches * batch.count;
+      partials * sizeof(candidate) > sizeof task.state->partials) {
+    task.block_partials = work.scratch<candidate>(partials);
+  } else if (task.state != nullptr) {
+    task.block_partials = reinterpret_cast<candidate*>(task.state->partials);
   }
-  answer const out{sink, static_cast<unsigned>(query.keys.size()), static_cast<unsigned>(group.first),
-                   query.destination.value_offset, query.value_size(query.keys[group.first])};
+  answer const out{sink, static_cast<unsigned>(query.keys.size()), static_cast<unsigned>(batch.first),
+                   query.destination.value_offset, query.value_size(query.keys[batch.first])};
   launch(work, search_shares<Reader, ranking, Searches>, {plan.blocks, reduce_threads},
-         {group.columns[0], query.records.live, plan.share}, reader, task, out);
+         {batch.columns[0], query.records.live, plan.share}, reader, task, out);
 }
 
 }  // namespace
@@ -161,24 +161,24 @@ void find_extremes(detail::call const& call, core::extreme_query const& query) {
     work.avoid_allocation_nodes();
     result_sink const sink = work.result(query.destination.memory);
     auto const most = [](core::scalar /*type*/) { return std::size_t{most_keys_together}; };
-    for_each_group(work, query.keys, most, [&](key_group const& group) {
+    for_each_batch(work, query.keys, most, [&](key_batch const& batch) {
       auto const run = [&](auto reader, auto make_ranking) {
         // Only `bounds` has several keys.
         if constexpr (decltype(reader)::most_keys == 1) {
-          if (query.searches() == 1) return run_search<1>(work, query, group, sink, reader, make_ranking);
+          if (query.searches() == 1) return run_search<1>(work, query, batch, sink, reader, make_ranking);
         }
-        run_search<2>(work, query, group, sink, reader, make_ranking);
+        run_search<2>(work, query, batch, sink, reader, make_ranking);
       };
-      detail::key const& first = query.keys[group.first].key;
+      detail::key const& first = query.keys[batch.first].key;
       if (first.type == core::scalar::text) {
         auto const ranking = [&](detail::key const& key, bool minimum) {
-          return core::text_ranking(key, minimum, group.columns[0]);
+          return core::text_ranking(key, minimum, batch.columns[0]);
         };
         return run(text_reader{{}, ranking(first, false)}, ranking);
       }
       core::with_bits(first.type, [&](auto bits) {
         using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;
-        with_reader<decltype(bits)>(group, [&](auto reader) {
+        with_reader<decltype(bits)>(batch, [&](auto reader) {
           run(reader, [](detail::key const& key, bool minimum) { return ranking(key, minimum); });
         });
       });

@@ -22,36 +22,35 @@ struct sum_sinks {
 /// Thread `i` of each block carries word `i` of each total.
 template <class Format, class Reader>
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    sum_exactly(shared_input const input, Reader const reader, meeting_place* meeting,
-                sum_sinks const sinks) {
+    sum_exactly(shared_input const input, Reader const reader, grid_state* state, sum_sinks const sinks) {
   using total = core::fixed_point<typename Format::total>;
   extern __shared__ __align__(16) std::byte memory[];
   __shared__ std::int64_t words[total::word_count];
   __shared__ std::uint64_t bits;
   __shared__ status outcome;
 
-  block_adder<Format> adders[Reader::most_keys];
+  block_accumulator<Format> accumulators[Reader::most_keys];
   for_each_key(reader, [&](int k) {
-    adders[k].start(reinterpret_cast<typename block_adder<Format>::storage*>(memory)[k]);
+    accumulators[k].start(reinterpret_cast<typename block_accumulator<Format>::storage*>(memory)[k]);
   });
   __syncthreads();
   await_previous_kernel();
   share const mine = input.mine();
-  reader.sweep(mine,
-               [&](typename Format::bits value, unsigned /*position*/, int k = 0) { adders[k].add(value); });
+  reader.sweep(mine, [&](typename Format::bits value, unsigned /*position*/, int k = 0) {
+    accumulators[k].add(value);
+  });
   std::int64_t word[Reader::most_keys] = {};
-  for_each_key(reader, [&](int k) { word[k] = adders[k].finish(); });
+  for_each_key(reader, [&](int k) { word[k] = accumulators[k].finish(); });
 
   bool const has_word = threadIdx.x < total::word_count;
   if (gridDim.x > 1) {
     for_each_key(reader, [&](int k) {
       if (has_word && word[k] != 0)
-        atomicAdd(&meeting->words[k][threadIdx.x], static_cast<unsigned long long>(word[k]));
+        atomicAdd(&state->words[k][threadIdx.x], static_cast<unsigned long long>(word[k]));
     });
-    if (!arrives_last(*meeting)) return;
+    if (!arrives_last(*state)) return;
     for_each_key(reader, [&](int k) {
-      if (has_word)
-        word[k] = static_cast<std::int64_t>(cuda::std::exchange(meeting->words[k][threadIdx.x], 0));
+      if (has_word) word[k] = static_cast<std::int64_t>(cuda::std::exchange(state->words[k][threadIdx.x], 0));
     });
   }
   if (sinks.value_offset == 0) {
@@ -68,9 +67,9 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
   });
 }
 
-std::size_t adder_bytes(core::scalar type) {
+std::size_t accumulator_bytes(core::scalar type) {
   return core::with_format(
-      type, [](auto format) { return sizeof(typename block_adder<decltype(format)>::storage); });
+      type, [](auto format) { return sizeof(typename block_accumulator<decltype(format)>::storage); });
 }
 
 }  // namespace
@@ -82,21 +81,21 @@ void write_sums(detail::call const& call, core::key_list const& keys, core::resu
     result_sink const sink = work.result(destination.memory);
     auto const fitting = [&](core::scalar type) {
       return std::min<std::size_t>(
-          work.device().shared_bytes / reduce_blocks_per_multiprocessor / adder_bytes(type),
+          work.device().shared_bytes / reduce_blocks_per_multiprocessor / accumulator_bytes(type),
           most_keys_together);
     };
-    for_each_group(work, keys, fitting, [&](key_group const& group) {
-      reduce_plan const plan = plan_reduction(work, group.columns[0], records.count);
-      meeting_place* const meeting = meeting_place_for(work, plan);
-      core::scalar const type = keys[group.first].key.type;
-      sum_sinks const sinks{sink, static_cast<unsigned>(keys.size()), static_cast<unsigned>(group.first),
+    for_each_batch(work, keys, fitting, [&](key_batch const& batch) {
+      reduce_plan const plan = plan_reduction(work, batch.columns[0], records.count);
+      grid_state* const state = grid_state_for(work, plan);
+      core::scalar const type = keys[batch.first].key.type;
+      sum_sinks const sinks{sink, static_cast<unsigned>(keys.size()), static_cast<unsigned>(batch.first),
                             destination.value_offset};
       core::with_format(type, [&](auto format) {
         using layout = decltype(format);
-        with_reader<typename layout::bits>(group, [&](auto reader) {
+        with_reader<typename layout::bits>(batch, [&](auto reader) {
           launch(work, sum_exactly<layout, decltype(reader)>,
-                 {plan.blocks, reduce_threads, group.count * adder_bytes(type)},
-                 {group.columns[0], records.live, plan.share}, reader, meeting, sinks);
+                 {plan.blocks, reduce_threads, batch.count * accumulator_bytes(type)},
+                 {batch.columns[0], records.live, plan.share}, reader, state, sinks);
         });
       });
     });

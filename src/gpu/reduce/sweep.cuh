@@ -48,18 +48,18 @@ struct shared_input {
 inline constexpr int most_keys_together = 4;
 
 /// Where the blocks of a grid leave their parts. The last block sets `words` and `arrivals` back to zero.
-struct meeting_place {
+struct grid_state {
   unsigned long long words[most_keys_together][detail::sum_words<double>];
   unsigned arrivals;
-  alignas(16) std::byte leaders[context::stream_memory_size - 2560];
+  alignas(16) std::byte partials[context::stream_memory_size - 2560];
 };
 
-inline meeting_place* meeting_place_for(job& work, reduce_plan const& plan) {
-  static_assert(sizeof(meeting_place) <= context::stream_memory_size);
+inline grid_state* grid_state_for(job& work, reduce_plan const& plan) {
+  static_assert(sizeof(grid_state) <= context::stream_memory_size);
   if (plan.blocks == 1) return nullptr;
-  if (void* const ready = work.stream_memory()) return static_cast<meeting_place*>(ready);
-  auto* const place = work.scratch<meeting_place>(1);
-  clear(work, place, offsetof(meeting_place, leaders));
+  if (void* const ready = work.stream_memory()) return static_cast<grid_state*>(ready);
+  auto* const place = work.scratch<grid_state>(1);
+  clear(work, place, offsetof(grid_state, partials));
   return place;
 }
 
@@ -67,10 +67,10 @@ inline meeting_place* meeting_place_for(job& work, reduce_plan const& plan) {
 /// flight.
 template <unsigned InFlight, class Load, class Visit>
 __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit visit) {
-  decltype(load(0U)) held[InFlight] = {};
+  decltype(load(0U)) loaded[InFlight] = {};
 #pragma unroll
   for (unsigned k = 0; k < InFlight; ++k) {
-    if (unsigned const i = threadIdx.x + k * reduce_threads; i < count) held[k] = load(i);
+    if (unsigned const i = threadIdx.x + k * reduce_threads; i < count) loaded[k] = load(i);
   }
 #pragma unroll 1
   for (unsigned first = threadIdx.x; first < count; first += InFlight * reduce_threads) {
@@ -78,8 +78,8 @@ __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit vis
     for (unsigned k = 0; k < InFlight; ++k) {
       unsigned const i = first + k * reduce_threads;
       if (i >= count) return;
-      auto const arrived = held[k];
-      if (i + InFlight * reduce_threads < count) held[k] = load(i + InFlight * reduce_threads);
+      auto const arrived = loaded[k];
+      if (i + InFlight * reduce_threads < count) loaded[k] = load(i + InFlight * reduce_threads);
       visit(arrived, i);
     }
   }
@@ -143,7 +143,7 @@ struct strided_reader : reads_one_key {
 /// Several aligned members of each record, whose loads meet in the first-level cache. Its `visit` also gets
 /// the key's number.
 template <class Bits>
-struct group_reader {
+struct batch_reader {
   static constexpr int most_keys = most_keys_together;
   int keys;
   std::ptrdiff_t distances[most_keys];  // from the first key's column, whose stride they share
@@ -167,16 +167,16 @@ struct group_reader {
 };
 
 /// Keys `[first, first + count)` of a call, which one kernel reads.
-struct key_group {
+struct key_batch {
   std::size_t first;
   int count;
   core::column const* columns;
 };
 
-/// Calls `use(group)` for each run of up to `most(type)` keys that a `group_reader` can read, or else for
+/// Calls `use(batch)` for each run of up to `most(type)` keys that a `batch_reader` can read, or else for
 /// single keys.
 template <class Most, class Use>
-void for_each_group(job& work, core::key_list const& keys, Most most, Use use) {
+void for_each_batch(job& work, core::key_list const& keys, Most most, Use use) {
   std::vector<core::column> const columns = work.columns(keys);
   for (std::size_t first = 0, end = 1; first < keys.size(); first = end++) {
     core::scalar const type = keys[first].key.type;
@@ -187,7 +187,7 @@ void for_each_group(job& work, core::key_list const& keys, Most most, Use use) {
              !keys[k].is_computed();
     };
     while (end < keys.size() && end - first < most(type) && suits(first) && suits(end)) ++end;
-    use(key_group{first, static_cast<int>(end - first), &columns[first]});
+    use(key_batch{first, static_cast<int>(end - first), &columns[first]});
   }
 }
 
@@ -201,10 +201,10 @@ void with_reader(core::column values, Use use) {
 }
 
 template <class Bits, class Use>
-void with_reader(key_group const& group, Use use) {
-  if (group.count == 1) return with_reader<Bits>(group.columns[0], use);
-  group_reader<Bits> reader{group.count, {}};
-  for (int k = 0; k < group.count; ++k) reader.distances[k] = group.columns[k].first - group.columns[0].first;
+void with_reader(key_batch const& batch, Use use) {
+  if (batch.count == 1) return with_reader<Bits>(batch.columns[0], use);
+  batch_reader<Bits> reader{batch.count, {}};
+  for (int k = 0; k < batch.count; ++k) reader.distances[k] = batch.columns[k].first - batch.columns[0].first;
   use(reader);
 }
 
@@ -214,7 +214,7 @@ inline reduce_plan plan_reduction(job const& work, core::column values, std::siz
 }
 
 /// True in the one block that arrives last, which then sees all that the others wrote before they arrived.
-__device__ __forceinline__ bool arrives_last(meeting_place& place) {
+__device__ __forceinline__ bool arrives_last(grid_state& place) {
   __syncthreads();
   bool last = false;
   if (threadIdx.x == 0) {

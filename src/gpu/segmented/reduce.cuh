@@ -20,13 +20,13 @@ namespace muster::gpu_backend {
 inline constexpr unsigned segment_threads = 256;
 inline constexpr unsigned segment_blocks_per_multiprocessor = 4;
 
-inline constexpr unsigned segment_team = 4;
+inline constexpr unsigned segment_subwarp = 4;
 
 /// What a share leaves of the segments that it has only a part of.
 template <class State>
-struct share_ends {
-  State head;  // of one that began earlier, and ends here
-  State tail;  // of one that ends later
+struct carries {
+  State head;       // of one that began earlier, and ends here
+  State carry_out;  // of one that ends later
   std::size_t head_segment;
 };
 
@@ -43,15 +43,15 @@ __device__ __forceinline__ void take_in_turns(unsigned count, Load load, Meanwhi
 #pragma unroll 1
   do {
     auto const left = static_cast<int>(count - first);
-    decltype(load(0U)) held[InFlight] = {};
+    decltype(load(0U)) loaded[InFlight] = {};
 #pragma unroll
     for (int k = 0; k < int{InFlight}; ++k) {
-      if (k * int{Lanes} < left) held[k] = load(first + k * Lanes);
+      if (k * int{Lanes} < left) loaded[k] = load(first + k * Lanes);
     }
     if (first < Lanes) meanwhile();
 #pragma unroll
     for (int k = 0; k < int{InFlight}; ++k) {
-      if (k * int{Lanes} < left) add(held[k], first + k * Lanes);
+      if (k * int{Lanes} < left) add(loaded[k], first + k * Lanes);
     }
     first += Lanes * InFlight;
   } while (first < count);
@@ -109,11 +109,11 @@ __device__ __forceinline__ auto across_lanes(Reducer const& reducer, typename Re
 /// Teams of four lanes reduce the stretches of the lanes that `ask`. The parts wait in shared memory, so that
 /// each lane combines its own, and all at once.
 template <class Reducer>
-__device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask, stretch const& own,
-                                                typename Reducer::state& state) {
-  constexpr unsigned team = segment_team;
+__device__ __forceinline__ void reduce_in_subwarps(Reducer const& reducer, bool ask, stretch const& own,
+                                                   typename Reducer::state& state) {
+  constexpr unsigned subwarp = segment_subwarp;
   __shared__ stretch queues[segment_threads];
-  __shared__ cub::Uninitialized<typename Reducer::state> parts[team][segment_threads + 1];
+  __shared__ cub::Uninitialized<typename Reducer::state> parts[subwarp][segment_threads + 1];
   unsigned const lane = threadIdx.x % warp_size;
   unsigned const asking = __ballot_sync(~0U, ask);
   if (asking == 0) return;
@@ -121,15 +121,15 @@ __device__ __forceinline__ void reduce_in_teams(Reducer const& reducer, bool ask
   unsigned const place = first + __popc(asking & ((1U << lane) - 1));
   if (ask) queues[place] = own;
   __syncwarp();
-  for (unsigned turn = first + lane / team, end = first + __popc(asking); turn - lane / team < end;
-       turn += warp_size / team) {
-    if (turn < end) parts[lane % team][turn].Alias() = reduce_stretch<team>(reducer, queues[turn]);
+  for (unsigned turn = first + lane / subwarp, end = first + __popc(asking); turn - lane / subwarp < end;
+       turn += warp_size / subwarp) {
+    if (turn < end) parts[lane % subwarp][turn].Alias() = reduce_stretch<subwarp>(reducer, queues[turn]);
     __syncwarp();
   }
   if (!ask) return;
   state = parts[0][place].Alias();
 #pragma unroll
-  for (unsigned k = 1; k < team; ++k) state = reducer.combine(state, parts[k][place].Alias());
+  for (unsigned k = 1; k < subwarp; ++k) state = reducer.combine(state, parts[k][place].Alias());
 }
 
 /// The whole warp reduces those of the lanes that `ask`, one after another.
@@ -148,7 +148,7 @@ __device__ __forceinline__ void reduce_in_warp(Reducer const& reducer, bool ask,
 template <class Reducer>
 __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiprocessor)
     reduce_shares(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
-                  share_ends<typename Reducer::state>* all_ends) {
+                  carries<typename Reducer::state>* all_carries) {
   constexpr std::size_t overhead = core::segment_table::overhead;
   constexpr unsigned most_for_one = 8;
   constexpr unsigned most_for_four = 128;
@@ -156,12 +156,12 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
 
   await_previous_kernel();
   if (segments.verdict->bad_offsets != 0) return;
-  segment_path const path(segments.table, grid_threads() / warp_size);
+  merge_path const path(segments.table, grid_threads() / warp_size);
   std::size_t const share = grid_thread() / warp_size;
   std::size_t const low = path.begin_of(share);
   std::size_t const high = path.begin_of(share + 1);
-  auto& ends = all_ends[share];
-  if (threadIdx.x % warp_size == 0) ends.head_segment = no_index;
+  auto& own_carries = all_carries[share];
+  if (threadIdx.x % warp_size == 0) own_carries.head_segment = no_index;
   __syncwarp();
 
   bool more = low < high;
@@ -180,14 +180,14 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
       prefetch(reducer.values.at(own.begin + ahead));
 
     auto state = reduce_stretch<1>(reducer, {own.begin, own.length <= most_for_one ? own.length : 0});
-    reduce_in_teams(reducer, own.length > most_for_one && own.length <= most_for_four, own, state);
+    reduce_in_subwarps(reducer, own.length > most_for_one && own.length <= most_for_four, own, state);
     reduce_in_warp(reducer, own.length > most_for_four, own, state);
 
     if (to + overhead > high) {
-      if (from < high) ends.tail = state;
+      if (from < high) own_carries.carry_out = state;
     } else if (from < low) {
-      ends.head = state;
-      ends.head_segment = segment;
+      own_carries.head = state;
+      own_carries.head_segment = segment;
     } else {
       reducer.write(segment, state);
     }
@@ -198,20 +198,20 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
 /// Each warp finishes the segment that ends in its share but began in an earlier one.
 template <class Reducer>
 __global__ void __launch_bounds__(segment_threads)
-    join_shares(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
-                share_ends<typename Reducer::state> const* ends) {
+    fix_up_carries(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
+                   carries<typename Reducer::state> const* all_carries) {
   await_previous_kernel();
   std::size_t const share = grid_thread() / warp_size;
   if (segments.verdict->bad_offsets != 0) return;
-  std::size_t const segment = ends[share].head_segment;
+  std::size_t const segment = all_carries[share].head_segment;
   if (segment == no_index) return;
-  segment_path const path(segments.table, grid_threads() / warp_size);
+  merge_path const path(segments.table, grid_threads() / warp_size);
   unsigned const lane = threadIdx.x % warp_size;
-  auto state = lane == 0 ? ends[share].head : reducer.nothing();
+  auto state = lane == 0 ? all_carries[share].head : reducer.nothing();
 #pragma unroll 4
   for (std::size_t earlier = path.share_at(segments.table.cost_before(segment)) + lane; earlier < share;
        earlier += warp_size) {
-    state = reducer.combine(state, ends[earlier].tail);
+    state = reducer.combine(state, all_carries[earlier].carry_out);
   }
   state = across_lanes(reducer, state);
   if (lane == 0) reducer.write(segment, state);
@@ -222,16 +222,16 @@ void run_reducer(job& work, device_segments const& segments, Reducer const& redu
   constexpr std::size_t warps = segment_threads / warp_size;
   std::size_t const cost = segments.table.most_cost();
   constexpr std::size_t shared_bytes =
-      segment_threads * (sizeof(stretch) + segment_team * sizeof(typename Reducer::state)) + 1024;
+      segment_threads * (sizeof(stretch) + segment_subwarp * sizeof(typename Reducer::state)) + 1024;
   std::size_t const resident =
       std::min<std::size_t>(segment_blocks_per_multiprocessor, work.device().shared_bytes / shared_bytes) *
       work.device().multiprocessors;
   // One wave, unless a share would outgrow 32-bit lengths.
   std::size_t const blocks =
       std::max(std::min(core::divide_up(cost, warps * 512), resident), core::divide_up(cost, warps << 30U));
-  auto* const ends = work.scratch<share_ends<typename Reducer::state>>(blocks * warps);
-  launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
-  launch(work, join_shares<Reducer>, {blocks, segment_threads}, segments, reducer, ends);
+  auto* const all_carries = work.scratch<carries<typename Reducer::state>>(blocks * warps);
+  launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, all_carries);
+  launch(work, fix_up_carries<Reducer>, {blocks, segment_threads}, segments, reducer, all_carries);
 }
 
 }  // namespace muster::gpu_backend

@@ -17,7 +17,7 @@ struct summer {
   using total_format = core::total_format<typename Format::total>;
   using total_bits = typename total_format::bits;
   /// A signalling NaN, which no sum is.
-  [[nodiscard]] __device__ static total_bits unsettled() { return total_format::infinity | 1U; }
+  [[nodiscard]] __device__ static total_bits inexact_mark() { return total_format::infinity | 1U; }
 
   core::column values;
   std::byte* output;
@@ -30,9 +30,9 @@ struct summer {
 
   __device__ void write_if_equal(std::size_t segment, total_bits low, total_bits high) const {
     auto const canonical = [](total_bits bits) { return bits == total_format::sign ? 0 : bits; };
-    bool const settled = canonical(low) == canonical(high);
-    reinterpret_cast<total_bits*>(output)[segment] = settled ? canonical(low) : unsettled();
-    if (!settled) verdict->uncertain = 1;
+    bool const is_exact = canonical(low) == canonical(high);
+    reinterpret_cast<total_bits*>(output)[segment] = is_exact ? canonical(low) : inexact_mark();
+    if (!is_exact) verdict->uncertain = 1;
   }
 };
 
@@ -154,10 +154,10 @@ struct integer_summer : summer<Format> {
 /// Neighbours go to different blocks, since one marked segment suggests more.
 template <class Format>
 __global__ void __launch_bounds__(reduce_threads)
-    settle_sums(__grid_constant__ device_segments const segments, summer<Format> const task) {
+    resum_exactly(__grid_constant__ device_segments const segments, summer<Format> const task) {
   using total = core::fixed_point<typename Format::total>;
   constexpr std::size_t most_for_one = 256;
-  __shared__ typename float_adder<Format>::storage storage;
+  __shared__ typename float_accumulator<Format>::storage storage;
   __shared__ std::int64_t words[total::word_count];
   __shared__ std::int64_t piece[total::word_count];
   __shared__ std::size_t listed[reduce_threads];
@@ -170,8 +170,8 @@ __global__ void __launch_bounds__(reduce_threads)
     if (threadIdx.x == 0) listed_count = 0;
     __syncthreads();
     std::size_t const mine = base + std::size_t{threadIdx.x} * gridDim.x;
-    if (mine < table.count.get() &&
-        reinterpret_cast<typename summer<Format>::total_bits const*>(task.output)[mine] == task.unsettled()) {
+    if (mine < table.count.get() && reinterpret_cast<typename summer<Format>::total_bits const*>(
+                                        task.output)[mine] == task.inexact_mark()) {
       if (table[mine + 1] - table[mine] > most_for_one) {
         listed[atomicAdd(&listed_count, 1)] = mine;
       } else {
@@ -189,14 +189,14 @@ __global__ void __launch_bounds__(reduce_threads)
       std::size_t const segment = listed[turn];
       if (threadIdx.x < total::word_count) words[threadIdx.x] = 0;
       for (std::size_t first = table[segment]; first < table[segment + 1]; first += largest_share) {
-        float_adder<Format> adder;
-        adder.start(storage);
+        float_accumulator<Format> accumulator;
+        accumulator.start(storage);
         __syncthreads();
         stride_over<8>(
             static_cast<unsigned>(::min(table[segment + 1] - first, std::size_t{largest_share})),
             [&](unsigned i) { return task.load(first + i); },
-            [&](typename Format::bits bits, unsigned /*position*/) { adder.add(bits); });
-        if (std::int64_t const word = adder.finish(); threadIdx.x < total::word_count)
+            [&](typename Format::bits bits, unsigned /*position*/) { accumulator.add(bits); });
+        if (std::int64_t const word = accumulator.finish(); threadIdx.x < total::word_count)
           piece[threadIdx.x] = word;
         __syncthreads();
         if (threadIdx.x == 0) total(words).merge(piece);
@@ -221,7 +221,7 @@ void sum_segments(job& work, device_segments const& segments, core::scalar type,
                                              narrow_summer<layout>>>{{task}});
       std::size_t const blocks =
           std::min<std::size_t>(segments.table.count.capacity, 2 * work.device().multiprocessors);
-      launch(work, settle_sums<layout>, {blocks, reduce_threads}, segments, task);
+      launch(work, resum_exactly<layout>, {blocks, reduce_threads}, segments, task);
     } else {
       run_reducer(work, segments, summing<integer_summer<layout>>{{task}});
     }

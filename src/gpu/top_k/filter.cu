@@ -31,19 +31,18 @@ struct filter_task {
 };
 
 __global__ void __launch_bounds__(threads)
-    draw_groups(__grid_constant__ filter_task const task, unsigned const group_size) {
-  using group_reduce = cub::WarpReduce<tag, largest_sample_group>;
-  __shared__ typename group_reduce::TempStorage storage[threads / largest_sample_group];
+    draw_sample(__grid_constant__ filter_task const task, unsigned const draws) {
+  using draw_reduce = cub::WarpReduce<tag, most_draws>;
+  __shared__ typename draw_reduce::TempStorage storage[threads / most_draws];
   std::uint64_t const position =
       __umul64hi(core::random_bits(std::uint64_t{fresh_seed()} << 32U | grid_thread()), task.count);
   await_previous_kernel();
   tag mine{~std::uint64_t{0}, ~std::uint64_t{0}};
-  if (threadIdx.x % largest_sample_group < group_size) mine = {task.word.at(position), position};
-  mine =
-      group_reduce(storage[threadIdx.x / largest_sample_group]).Reduce(mine, [](tag const& a, tag const& b) {
-        return a.code < b.code || (a.code == b.code && a.position < b.position) ? a : b;
-      });
-  if (threadIdx.x % largest_sample_group == 0) task.sample[grid_thread() / largest_sample_group] = mine;
+  if (threadIdx.x % most_draws < draws) mine = {task.word.at(position), position};
+  mine = draw_reduce(storage[threadIdx.x / most_draws]).Reduce(mine, [](tag const& a, tag const& b) {
+    return a.code < b.code || (a.code == b.code && a.position < b.position) ? a : b;
+  });
+  if (threadIdx.x % most_draws == 0) task.sample[grid_thread() / most_draws] = mine;
 }
 
 /// Sorts the sample by code. If the chosen one has equals, it sorts again, by their positions.
@@ -52,7 +51,7 @@ __global__ void __launch_bounds__(eight_each::threads) pick_threshold(tag* sampl
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<std::uint64_t> storage;
   auto* const keys = reinterpret_cast<std::uint64_t*>(memory);
-  sorter_type sorter(storage, reinterpret_cast<std::byte*>(keys + sample_groups), sample_groups);
+  sorter_type sorter(storage, reinterpret_cast<std::byte*>(keys + sample_size), sample_size);
   await_previous_kernel();
   std::uint64_t chosen = 0;
 #pragma unroll 1
@@ -67,10 +66,10 @@ __global__ void __launch_bounds__(eight_each::threads) pick_threshold(tag* sampl
                                          : ~std::uint64_t{0};
       }
     };
-    sorter.sort_and_keep(sample_groups, read, keys);
+    sorter.sort_and_keep(sample_size, read, keys);
     chosen = keys[sorter.order()[rank]];
     bool const is_alone = (rank == 0 || keys[sorter.order()[rank - 1]] != chosen) &&
-                          (rank + 1 == sample_groups || keys[sorter.order()[rank + 1]] != chosen);
+                          (rank + 1 == sample_size || keys[sorter.order()[rank + 1]] != chosen);
     if (by_position || is_alone) break;
     __syncthreads();
   }
@@ -117,8 +116,8 @@ __device__ __forceinline__ void mark(filter_task const& task, unsigned number, t
     core::column const& values = task.word.fields[0].values;
     Reader::sweep(task.word, {{values.at(begin), values.stride}, begin, count, task.count},
                   [&](auto code, unsigned i) {
-                    auto const bar = static_cast<decltype(code)>(threshold.code);
-                    if (code <= bar && (code < bar || i < ties)) keep(i);
+                    auto const limit = static_cast<decltype(code)>(threshold.code);
+                    if (code <= limit && (code < limit || i < ties)) keep(i);
                   });
   });
 }
@@ -132,8 +131,8 @@ __global__ void __launch_bounds__(threads, reduce_blocks_per_multiprocessor)
 
 /// Turns the shares' counts into starts. About once in a billion times too few or too many have passed. Then
 /// this one block bisects for a better threshold, in at most as many reads as a tag has bits.
-__global__ void __launch_bounds__(threads)
-    settle_marks(__grid_constant__ filter_task const task, std::size_t const k, std::size_t const capacity) {
+__global__ void __launch_bounds__(threads) scan_or_bisect(__grid_constant__ filter_task const task,
+                                                          std::size_t const k, std::size_t const capacity) {
   await_previous_kernel();
   int const position_bits = core::bit_width(task.count);
   unsigned __int128 low = 0;
@@ -179,13 +178,13 @@ auto* marking_kernel(core::key_word const& word) {
 core::live_count filter(job& work, core::key_word word, std::size_t begin, std::size_t count, std::size_t k,
                         filter_plan const& plan, candidates const& kept) {
   for (int i = 0; i < word.field_count; ++i) word.fields[i].values.first = word.fields[i].values.at(begin);
-  filter_task const task{word, count, work.scratch<tag>(sample_groups), mark_set(work, count)};
+  filter_task const task{word, count, work.scratch<tag>(sample_size), mark_set(work, count)};
   unsigned const shares = task.marks.shares();
-  launch(work, draw_groups, {sample_groups * largest_sample_group / threads, threads}, task, plan.group_size);
-  launch(work, pick_threshold, {1, eight_each::threads, eight_each::bytes(sample_groups, 8)}, task.sample,
+  launch(work, draw_sample, {sample_size * most_draws / threads, threads}, task, plan.draws);
+  launch(work, pick_threshold, {1, eight_each::threads, eight_each::bytes(sample_size, 8)}, task.sample,
          plan.rank - 1);
   launch(work, marking_kernel(word), {shares, threads}, task);
-  launch(work, settle_marks, {1, threads}, task, k, plan.capacity);
+  launch(work, scan_or_bisect, {1, threads}, task, k, plan.capacity);
   launch(work, collect_marked, {shares, threads}, task, kept, begin);
   return {plan.capacity, task.marks.total(), true};
 }

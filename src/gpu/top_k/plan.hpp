@@ -11,13 +11,13 @@
 
 namespace muster::gpu_backend {
 
-inline constexpr unsigned sample_groups = 3584;  // a block sorts so many 64-bit codes in 64 KB
-inline constexpr unsigned largest_sample_group = 16;
+inline constexpr unsigned sample_size = 3584;  // a block sorts so many 64-bit codes in 64 KB
+inline constexpr unsigned most_draws = 16;
 
-/// The threshold is the `rank`-th best of `sample_groups` values, each the best of `group_size` random
+/// The threshold is the `rank`-th best of `sample_size` values, each the best of `draws` random
 /// elements.
 struct filter_plan {
-  unsigned group_size;
+  unsigned draws;
   unsigned rank;
   std::size_t capacity;  // for the elements that pass it
 };
@@ -26,11 +26,11 @@ struct filter_plan {
 /// groups that beat the c-th best element is binomial, and the Chernoff bound gives the margins: fewer than
 /// `k` pass, or more than the capacity, each with a chance of at most e^-safety.
 inline filter_plan plan_filter(std::size_t count, std::size_t k, double safety) {
-  auto const group_size = static_cast<unsigned>(
-      std::clamp<std::size_t>(std::min(count / (20 * k), count >> 18U), 1, largest_sample_group));
+  auto const draws =
+      static_cast<unsigned>(std::clamp<std::size_t>(std::min(count / (20 * k), count >> 18U), 1, most_draws));
   auto const is_unlikely = [&](double share, double chance) {
     auto const term = [](double a, double b) { return a > 0 ? a * std::log(a / b) : 0; };
-    return sample_groups * (term(share, chance) + term(1 - share, 1 - chance)) >= safety;
+    return sample_size * (term(share, chance) + term(1 - share, 1 - chance)) >= safety;
   };
   /// The least value above `low`, to within 2^-16 of what remains up to one, for which `holds` does.
   auto const least = [](double low, auto holds) {
@@ -38,14 +38,13 @@ inline filter_plan plan_filter(std::size_t count, std::size_t k, double safety) 
     for (int step = 0; step < 16; ++step) (holds((low + high) / 2) ? high : low) = (low + high) / 2;
     return high;
   };
-  double const chance =
-      -std::expm1(group_size * std::log1p(-static_cast<double>(k) / static_cast<double>(count)));
+  double const chance = -std::expm1(draws * std::log1p(-static_cast<double>(k) / static_cast<double>(count)));
   double const rank =
-      std::ceil(sample_groups * least(chance, [&](double share) { return is_unlikely(share, chance); }));
-  double const share = (rank - 1) / sample_groups;
+      std::ceil(sample_size * least(chance, [&](double share) { return is_unlikely(share, chance); }));
+  double const share = (rank - 1) / sample_size;
   double const widest = least(share, [&](double other) { return is_unlikely(share, other); });
-  double const passing = -std::expm1(std::log1p(-widest) / group_size) * static_cast<double>(count);
-  return {group_size, static_cast<unsigned>(rank), std::clamp(static_cast<std::size_t>(passing), k, count)};
+  double const passing = -std::expm1(std::log1p(-widest) / draws) * static_cast<double>(count);
+  return {draws, static_cast<unsigned>(rank), std::clamp(static_cast<std::size_t>(passing), k, count)};
 }
 
 constexpr unsigned shortlist_capacity(std::size_t shared_bytes) {

@@ -43,23 +43,23 @@ __global__ void __launch_bounds__(warp_threads) insert_in_lanes(__grid_constant_
       positions[b] = b * warp_size + lane;
       if (positions[b] >= task.length) codes[b] = ~Code{0};
     }
-    Code held = ~Code{0};
-    unsigned held_position = 0;
-    Code bar = 0;
+    Code best_code = ~Code{0};
+    unsigned best_position = 0;
+    Code threshold = 0;
     for (unsigned rank = 0; rank < task.k; ++rank) {
       Code lowest = codes[0];
 #pragma unroll
       for (Code const code : codes) lowest = ::min(lowest, code);
-      bar = ~warp_highest(~lowest);
+      threshold = ~warp_highest(~lowest);
       unsigned first = ~0U;
 #pragma unroll
-      for (unsigned b = 0; b < Batch; ++b) first = ::min(first, codes[b] == bar ? positions[b] : ~0U);
+      for (unsigned b = 0; b < Batch; ++b) first = ::min(first, codes[b] == threshold ? positions[b] : ~0U);
       first = ~warp_highest(~first);
 #pragma unroll
       for (unsigned b = 0; b < Batch; ++b) {
         if (positions[b] == first) codes[b] = ~Code{0}, positions[b] = ~0U;
       }
-      if (lane == rank) held = bar, held_position = first;
+      if (lane == rank) best_code = threshold, best_position = first;
     }
 
     for (unsigned first = Batch * warp_size; first < task.length; first += Batch * warp_size) {
@@ -67,22 +67,22 @@ __global__ void __launch_bounds__(warp_threads) insert_in_lanes(__grid_constant_
 #pragma unroll
       for (unsigned b = 0; b < Batch; ++b) {
         unsigned const base = first + b * warp_size;
-        for (unsigned pending = __ballot_sync(~0U, base + lane < task.length && codes[b] < bar);
+        for (unsigned pending = __ballot_sync(~0U, base + lane < task.length && codes[b] < threshold);
              pending != 0;) {
           unsigned const source = __ffs(pending) - 1;
           Code const code = __shfl_sync(~0U, codes[b], source);
-          unsigned const place = __popc(__ballot_sync(~0U, held <= code));
-          Code const below = __shfl_up_sync(~0U, held, 1);
-          unsigned const below_position = __shfl_up_sync(~0U, held_position, 1);
+          unsigned const place = __popc(__ballot_sync(~0U, best_code <= code));
+          Code const below = __shfl_up_sync(~0U, best_code, 1);
+          unsigned const below_position = __shfl_up_sync(~0U, best_position, 1);
           if (lane >= place)
-            held = lane == place ? code : below,
-            held_position = lane == place ? base + source : below_position;
-          bar = __shfl_sync(~0U, held, task.k - 1);
-          pending &= (pending - 1) & __ballot_sync(~0U, codes[b] < bar);
+            best_code = lane == place ? code : below,
+            best_position = lane == place ? base + source : below_position;
+          threshold = __shfl_sync(~0U, best_code, task.k - 1);
+          pending &= (pending - 1) & __ballot_sync(~0U, codes[b] < threshold);
         }
       }
     }
-    if (lane < task.k) task.chosen.set(row * task.k + lane, row * task.length + held_position);
+    if (lane < task.k) task.chosen.set(row * task.k + lane, row * task.length + best_position);
   }
 }
 
@@ -109,7 +109,7 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
   };
 
   unsigned count = 0;
-  Code bar = 0;
+  Code threshold = 0;
   bool is_open = true;
   for (unsigned next = 0; next < task.length;) {
     unsigned const mine = next + threadIdx.x * items;
@@ -121,7 +121,7 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
     unsigned clearing = 0;
 #pragma unroll
     for (unsigned k = 0; k < items; ++k)
-      clearing |= mine + k < task.length && (is_open || codes[k] < bar) ? 1U << k : 0;
+      clearing |= mine + k < task.length && (is_open || codes[k] < threshold) ? 1U << k : 0;
     unsigned place = 0;
     unsigned added = 0;
     block_scan(scan_storage).ExclusiveSum(__popc(clearing), place, added);
@@ -140,7 +140,7 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
       best[k] = listed[sorter.order()[::min(threadIdx.x + k * shortlist_threads, task.k - 1)]];
     Code worst[1];
     read([&](int /*k*/) { return listed[sorter.order()[task.k - 1]]; }, worst);
-    bar = worst[0];
+    threshold = worst[0];
     __syncthreads();
 #pragma unroll
     for (unsigned k = 0; k < items / 2; ++k) {

@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(threads, resident_blocks<eight_each>)
   await_previous_kernel();
   if (segments.verdict->bad_offsets != 0) return;
   if (unsigned const side = threadIdx.x / warp_size; side < 2) {
-    segment_path const path(table, gridDim.x);
+    merge_path const path(table, gridDim.x);
     std::size_t const segment = path.segment_at(path.begin_of(blockIdx.x + side));
     if (threadIdx.x == 0) share.next = segment;
     if (threadIdx.x == warp_size) share.last = segment, share.end = static_cast<unsigned>(table[segment]);
