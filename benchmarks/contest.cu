@@ -100,7 +100,7 @@ void hold(contest const& game, benchmark::State& state) {
 }
 
 /// Hands memory back when either pool holds so much that the other might run short.
-void make_room() {
+void trim_pools() {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaDeviceSynchronize());
@@ -120,7 +120,7 @@ void add_contest(std::string const& family, std::string const& name,
                  std::function<void(referee const&)> set_up) {
   auto const body = [set_up = std::move(set_up)](benchmark::State& state) {
     try {
-      make_room();
+      trim_pools();
       set_up([&](contest const& game) { hold(game, state); });
     } catch (std::exception const& error) {
       state.SetLabel(error.what());

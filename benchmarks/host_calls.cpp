@@ -12,7 +12,7 @@
 #include <muster/muster.hpp>
 
 #include "contest.hpp"
-#include "host_bed.hpp"
+#include "host_fixture.hpp"
 
 namespace bench {
 namespace {
@@ -74,13 +74,13 @@ struct item {
 
 /// One operation on host records. Each way of doing it leaves its answer in `output`.
 template <std::size_t Size>
-class operation_bed {
+class operation_fixture {
  public:
   using record = item<Size>;
   static constexpr std::size_t row = 10;
   static constexpr std::size_t groups = 1000;
 
-  operation_bed(std::string name, std::size_t count)
+  operation_fixture(std::string name, std::size_t count)
       : name_(std::move(name)), records_(count), output_(std::max(count / row, groups)) {}
 
   /// The answers come from `reference`.
@@ -171,21 +171,21 @@ class operation_bed {
 };
 
 void hold_against_standard(referee const& hold, std::string const& name, std::size_t count) {
-  operation_bed<16> bed(name, count);
-  auto const standard = [&] { bed.with_standard_library(); };
-  hold(bed.between({"muster", [&] { bed.with_muster(muster::automatic); }, {}}, {{"standard", standard, {}}},
-                   standard));
+  operation_fixture<16> fixture(name, count);
+  auto const standard = [&] { fixture.with_standard_library(); };
+  hold(fixture.between({"muster", [&] { fixture.with_muster(muster::automatic); }, {}},
+                       {{"standard", standard, {}}}, standard));
 }
 
 /// The tests compare each back end with independent references, so here they need only agree.
 template <std::size_t Size>
 void hold_choice(referee const& hold, std::string const& name, std::size_t count) {
-  operation_bed<Size> bed(name, count);
+  operation_fixture<Size> fixture(name, count);
   auto const with = [&](char const* label, muster::policy const& where) {
-    return entrant{label, [&bed, where] { bed.with_muster(where); }, {}};
+    return entrant{label, [&fixture, where] { fixture.with_muster(where); }, {}};
   };
-  hold(bed.between(with("muster", muster::automatic), {with("CPU", muster::cpu), with("GPU", muster::gpu)},
-                   with("", muster::gpu).run));
+  hold(fixture.between(with("muster", muster::automatic),
+                       {with("CPU", muster::cpu), with("GPU", muster::gpu)}, with("", muster::gpu).run));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <muster/muster.hpp>
 
 #include "contest.hpp"
-#include "host_bed.hpp"
+#include "host_fixture.hpp"
 #include "sort_peers.hpp"
 
 namespace bench {
@@ -16,12 +16,12 @@ namespace {
 /// `count` records in arrays of `length`, each sorted by a call of its own. Many small arrays keep the branch
 /// predictor from learning one.
 template <std::size_t Size>
-class host_sort_bed {
+class host_sort_fixture {
  public:
   using item = record<std::uint64_t, Size>;
   static constexpr auto by_key = [](item const& a, item const& b) { return a.key < b.key; };
 
-  host_sort_bed(std::size_t count, std::size_t length) : records_(count), length_(length) {}
+  host_sort_fixture(std::size_t count, std::size_t length) : records_(count), length_(length) {}
 
   /// `sort(span)` sorts one array.
   template <class Sort>
@@ -59,45 +59,46 @@ class host_sort_bed {
 
 template <std::size_t Size>
 void hold_parallel(referee const& hold, std::size_t count) {
-  using bed_type = host_sort_bed<Size>;
-  bed_type const bed(count, count);
-  buffer<typename bed_type::item> const on_device(count);
+  using fixture_type = host_sort_fixture<Size>;
+  fixture_type const fixture(count, count);
+  buffer<typename fixture_type::item> const on_device(count);
   buffer<char> const storage(peer_scratch_bytes(count, Size));
   auto const round_trip = [&](auto records) {
     check(cudaMemcpy(on_device.data(), records.data(), count * Size, cudaMemcpyDefault));
     sort_peers<std::uint64_t, Size>::merge(on_device.data(), count, {storage.data(), storage.size()});
     check(cudaMemcpy(records.data(), on_device.data(), count * Size, cudaMemcpyDefault));
   };
-  hold(bed.between(bed.muster_with("muster", muster::automatic),
-                   {bed.enter("IPS4o",
-                              [](auto records) {
-                                ips4o::parallel::sort(records.begin(), records.end(), bed_type::by_key);
-                              }),
-                    bed.enter("GNU parallel",
-                              [](auto records) {
-                                __gnu_parallel::stable_sort(records.begin(), records.end(), bed_type::by_key);
-                              }),
-                    bed.enter("Thrust", round_trip)},
-                   {bed.muster_with("muster::cpu", muster::cpu)}));
+  hold(fixture.between(
+      fixture.muster_with("muster", muster::automatic),
+      {fixture.enter(
+           "IPS4o",
+           [](auto records) { ips4o::parallel::sort(records.begin(), records.end(), fixture_type::by_key); }),
+       fixture.enter("GNU parallel",
+                     [](auto records) {
+                       __gnu_parallel::stable_sort(records.begin(), records.end(), fixture_type::by_key);
+                     }),
+       fixture.enter("Thrust", round_trip)},
+      {fixture.muster_with("muster::cpu", muster::cpu)}));
 }
 
 template <std::size_t Size>
 void hold_serial(referee const& hold, std::size_t length) {
-  using bed_type = host_sort_bed<Size>;
-  bed_type const bed(std::max<std::size_t>(20'000 / length, 1) * length, length);
+  using fixture_type = host_sort_fixture<Size>;
+  fixture_type const fixture(std::max<std::size_t>(20'000 / length, 1) * length, length);
   auto const standard = [](auto records) {
-    std::stable_sort(records.begin(), records.end(), bed_type::by_key);
+    std::stable_sort(records.begin(), records.end(), fixture_type::by_key);
   };
   on_one_thread([&] {
-    hold(bed.between(bed.muster_with("muster", muster::cpu), {bed.enter("stable_sort", standard)}));
+    hold(fixture.between(fixture.muster_with("muster", muster::cpu),
+                         {fixture.enter("stable_sort", standard)}));
   });
 }
 
 void hold_capped(referee const& hold, std::size_t count) {
-  host_sort_bed<32> const bed(count, count);
+  host_sort_fixture<32> const fixture(count, count);
   muster::workspace quarter(count * 32 / 4);
-  hold(bed.between(bed.muster_with("muster", muster::gpu.with(quarter)),
-                   {bed.muster_with("uncapped", muster::gpu)}));
+  hold(fixture.between(fixture.muster_with("muster", muster::gpu.with(quarter)),
+                       {fixture.muster_with("uncapped", muster::gpu)}));
 }
 
 template <std::size_t Size>

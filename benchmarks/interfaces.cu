@@ -3,7 +3,7 @@
 #include <string>
 
 #include "contest.hpp"
-#include "sort_bed.hpp"
+#include "sort_fixture.hpp"
 #include "sort_recipe.cuh"
 
 namespace bench {
@@ -18,23 +18,23 @@ struct key_of {
 
 template <class Key, std::size_t Size>
 struct interface_contests {
-  using bed_type = sort_bed<Key, Size>;
-  using item = typename bed_type::item;
+  using fixture_type = sort_fixture<Key, Size>;
+  using item = typename fixture_type::item;
 
-  static void blocking(bed_type const& bed, referee const& hold) {
-    contest game = bed.in_place();
+  static void blocking(fixture_type const& fixture, referee const& hold) {
+    contest game = fixture.in_place();
     game.clock = clock_kind::host;
-    game.muster.run = [&] { muster::sort_by(bed.records, &item::key); };
+    game.muster.run = [&] { muster::sort_by(fixture.records, &item::key); };
     for (entrant& peer : game.peers)
       peer.run = [queue = peer.run] { queue(), check(cudaStreamSynchronize(nullptr)); };
     hold(game);
   }
 
   /// CUB cannot radix-sort records by a computed key, but can carry small ones as the values of pairs.
-  static void key_function(bed_type const& bed, referee const& hold) {
-    contest game = bed.in_place();
+  static void key_function(fixture_type const& fixture, referee const& hold) {
+    contest game = fixture.in_place();
     game.muster.run = [&] {
-      muster::sort_by(muster::on(nullptr), bed.records, muster::device_key(key_of{}));
+      muster::sort_by(muster::on(nullptr), fixture.records, muster::device_key(key_of{}));
     };
     game.peers.erase(std::remove_if(game.peers.begin(), game.peers.end(),
                                     [](entrant const& peer) { return peer.name == "CUB radix"; }),
@@ -42,47 +42,50 @@ struct interface_contests {
     if constexpr (Size <= 16) {
       game.peers.push_back(
           {"CUB pairs",
-           [&] { recipe_carry(bed.records.data(), bed.records.size(), key_of{}, bed.scratch()); },
+           [&] { recipe_carry(fixture.records.data(), fixture.records.size(), key_of{}, fixture.scratch()); },
            game.muster.is_right});
     }
     hold(game);
   }
 
-  static void into(bed_type const& bed, referee const& hold) {
-    contest game = bed.in_place();
-    buffer<item> const output(bed.records.size());
+  static void into(fixture_type const& fixture, referee const& hold) {
+    contest game = fixture.in_place();
+    buffer<item> const output(fixture.records.size());
     game.reset = [&, fill = game.reset] {
       fill(), check(cudaMemsetAsync(output.data(), 0, output.size() * Size));
     };
-    game.muster = {"muster", [&] { muster::sort_into(muster::on(nullptr), bed.records, output, &item::key); },
-                   [&] { return bed.is_sorted(output.data()); }};
+    game.muster = {"muster",
+                   [&] { muster::sort_into(muster::on(nullptr), fixture.records, output, &item::key); },
+                   [&] { return fixture.is_sorted(output.data()); }};
     auto const gather = [&] {
-      peer_scratch scratch = bed.scratch();
-      recipe_gather(bed.records.data(), recipe_argsort(bed.records.data(), output.size(), key_of{}, scratch),
-                    output.size(), output.data());
+      peer_scratch scratch = fixture.scratch();
+      recipe_gather(fixture.records.data(),
+                    recipe_argsort(fixture.records.data(), output.size(), key_of{}, scratch), output.size(),
+                    output.data());
     };
     game.peers.front() = {"CUB + gather", gather,
                           game.muster.is_right};  // the others, sorting in place, do no less
     hold(game);
   }
 
-  static void argsort(bed_type const& bed, referee const& hold) {
-    std::size_t const count = bed.records.size();
+  static void argsort(fixture_type const& fixture, referee const& hold) {
+    std::size_t const count = fixture.records.size();
     buffer<std::uint32_t> const order(count);
     auto const is_right = [&] {
       buffer<item> const sorted(count);
-      recipe_gather(bed.records.data(), order.data(), count, sorted.data());
-      return bed.is_sorted(sorted.data());
+      recipe_gather(fixture.records.data(), order.data(), count, sorted.data());
+      return fixture.is_sorted(sorted.data());
     };
     auto const pairs = [&] {
-      peer_scratch scratch = bed.scratch();
-      recipe_argsort(bed.records.data(), count, key_of{}, scratch, 8 * sizeof(Key), order.data());
+      peer_scratch scratch = fixture.scratch();
+      recipe_argsort(fixture.records.data(), count, key_of{}, scratch, 8 * sizeof(Key), order.data());
     };
-    bed.in_place().reset();
+    fixture.in_place().reset();
     hold({clock_kind::device,
           count * (std::min<std::size_t>(Size, 64) + 4),
           [&] { check(cudaMemsetAsync(order.data(), 0, count * 4)); },
-          {"muster", [&] { muster::argsort(muster::on(nullptr), bed.records, order, &item::key); }, is_right},
+          {"muster", [&] { muster::argsort(muster::on(nullptr), fixture.records, order, &item::key); },
+           is_right},
           {{"CUB pairs", pairs, is_right}}});
   }
 
@@ -92,7 +95,7 @@ struct interface_contests {
         add_contest(family,
                     std::to_string(Size) + "B/" + key_names.at(static_cast<std::size_t>(kind_of<Key>)) + "/" +
                         count_name(count),
-                    [=](referee const& hold) { form(bed_type(count, distribution::normal), hold); });
+                    [=](referee const& hold) { form(fixture_type(count, distribution::normal), hold); });
       }
     };
     std::initializer_list<std::size_t> const counts{3000, 300'000, 30'000'000};

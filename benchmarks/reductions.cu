@@ -80,8 +80,8 @@ class reduction_input {
         4096.0 * std::numeric_limits<value>::epsilon() * std::ldexp(4.0 * count(), make_.spread / 2);
     auto const is_near = [bound](value total) { return std::abs(total - 3) <= bound; };
     auto const cub_sum = [this] {
-      std::size_t room = storage_.size();
-      check(cub::DeviceReduce::Sum(storage_.data(), room, values(), found_.data(), count()));
+      std::size_t bytes_given = storage_.size();
+      check(cub::DeviceReduce::Sum(storage_.data(), bytes_given, values(), found_.data(), count()));
     };
     if (clock == clock_kind::device) {
       game.muster = {
@@ -108,9 +108,9 @@ class reduction_input {
   contest argmax(clock_kind clock) {
     contest game{clock, bytes(), {}, {}, {}};
     auto const cub_argmax = [this] {
-      std::size_t room = storage_.size();
-      check(
-          cub::DeviceReduce::ArgMax(storage_.data(), room, values(), found_.data(), index_.data(), count()));
+      std::size_t bytes_given = storage_.size();
+      check(cub::DeviceReduce::ArgMax(storage_.data(), bytes_given, values(), found_.data(), index_.data(),
+                                      count()));
     };
     if (clock == clock_kind::device) {
       game.muster = {"muster",
@@ -144,12 +144,13 @@ class reduction_input {
   /// CUB's plain maximum, which need not track an index.
   contest max() {
     contest game = argmax(clock_kind::device);
-    game.peers = {{"CUB",
-                   [this] {
-                     std::size_t room = storage_.size();
-                     check(cub::DeviceReduce::Max(storage_.data(), room, values(), found_.data(), count()));
-                   },
-                   [this] { return read(found_.data()) == std::ldexp(value{4}, make_.spread / 2); }}};
+    game.peers = {
+        {"CUB",
+         [this] {
+           std::size_t bytes_given = storage_.size();
+           check(cub::DeviceReduce::Max(storage_.data(), bytes_given, values(), found_.data(), count()));
+         },
+         [this] { return read(found_.data()) == std::ldexp(value{4}, make_.spread / 2); }}};
     game.muster.run = [this] {
       with_key([&](auto... key) { muster::max_into(muster::on(nullptr), elements_, result_, key...); });
     };

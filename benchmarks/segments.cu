@@ -68,8 +68,8 @@ struct indices_agree {
   __device__ bool operator()(int s) const { return indices[s] == offsets[s] + found[s].key; }
 };
 
-struct segment_bed {
-  explicit segment_bed(int mean)
+struct segment_fixture {
+  explicit segment_fixture(int mean)
       : offsets(make_offsets(mean)), segments(static_cast<int>(offsets.size()) - 1) {
     thrust::tabulate(thrust::device, values.data(), values.data() + count, make_value{});
   }
@@ -82,49 +82,53 @@ struct segment_bed {
   buffer<char> const storage{peer_scratch_bytes(count, 32)};
 };
 
-void hold_sum(referee const& hold, segment_bed const& bed) {
-  int const* const offsets = bed.offsets.data();
-  buffer<double> const exact(bed.segments);
-  buffer<float> const sums(bed.segments);
+void hold_sum(referee const& hold, segment_fixture const& fixture) {
+  int const* const offsets = fixture.offsets.data();
+  buffer<double> const exact(fixture.segments);
+  buffer<float> const sums(fixture.segments);
   auto const cub_sum = [&](auto* output) {
-    std::size_t bytes = bed.storage.size();
-    check(cub::DeviceSegmentedReduce::Sum(bed.storage.data(), bytes, bed.values.data(), output, bed.segments,
-                                          offsets, offsets + 1));
+    std::size_t bytes = fixture.storage.size();
+    check(cub::DeviceSegmentedReduce::Sum(fixture.storage.data(), bytes, fixture.values.data(), output,
+                                          fixture.segments, offsets, offsets + 1));
   };
   cub_sum(exact.data());
   auto const within = [&](float tolerance) {
     return [&, tolerance] {
-      return holds_for_all(bed.segments, sums_agree{sums.data(), exact.data(), tolerance});
+      return holds_for_all(fixture.segments, sums_agree{sums.data(), exact.data(), tolerance});
     };
   };
   hold({clock_kind::device,
-        bed.bytes(),
+        fixture.bytes(),
         [&] { check(cudaMemsetAsync(sums.data(), 0xff, sums.size() * 4)); },
         {"muster",
-         [&] { muster::segmented_sum(muster::on(nullptr), bed.values, muster::segments(bed.offsets), sums); },
+         [&] {
+           muster::segmented_sum(muster::on(nullptr), fixture.values, muster::segments(fixture.offsets),
+                                 sums);
+         },
          within(0)},
         {{"CUB", [&] { cub_sum(sums.data()); }, within(1e-3F)}}});
 }
 
-void hold_argmax(referee const& hold, segment_bed const& bed) {
-  int const* const offsets = bed.offsets.data();
-  buffer<cub::KeyValuePair<int, float>> const found(bed.segments);
-  buffer<int> const indices(bed.segments);
+void hold_argmax(referee const& hold, segment_fixture const& fixture) {
+  int const* const offsets = fixture.offsets.data();
+  buffer<cub::KeyValuePair<int, float>> const found(fixture.segments);
+  buffer<int> const indices(fixture.segments);
   auto const cub_argmax = [&] {
-    std::size_t bytes = bed.storage.size();
-    check(cub::DeviceSegmentedReduce::ArgMax(bed.storage.data(), bytes, bed.values.data(), found.data(),
-                                             bed.segments, offsets, offsets + 1));
+    std::size_t bytes = fixture.storage.size();
+    check(cub::DeviceSegmentedReduce::ArgMax(fixture.storage.data(), bytes, fixture.values.data(),
+                                             found.data(), fixture.segments, offsets, offsets + 1));
   };
   cub_argmax();
   auto const agree = [&] {
-    return holds_for_all(bed.segments, indices_agree{indices.data(), found.data(), offsets});
+    return holds_for_all(fixture.segments, indices_agree{indices.data(), found.data(), offsets});
   };
   hold({clock_kind::device,
-        bed.bytes(),
+        fixture.bytes(),
         {},
         {"muster",
          [&] {
-           muster::segmented_argmax(muster::on(nullptr), bed.values, muster::segments(bed.offsets), indices);
+           muster::segmented_argmax(muster::on(nullptr), fixture.values, muster::segments(fixture.offsets),
+                                    indices);
          },
          agree},
         {{"CUB", cub_argmax, agree}}});
@@ -164,13 +168,13 @@ struct make_record {
 };
 
 template <std::size_t Size>
-void hold_sort(referee const& hold, segment_bed const& bed) {
+void hold_sort(referee const& hold, segment_fixture const& fixture) {
   using item = record<float, Size>;
-  int const* const offsets = bed.offsets.data();
+  int const* const offsets = fixture.offsets.data();
   buffer<item> const records(count);
   buffer<item> const apart(count);
   buffer<int> const numbers(count);
-  thrust::upper_bound(thrust::device, offsets + 1, offsets + 1 + bed.segments,
+  thrust::upper_bound(thrust::device, offsets + 1, offsets + 1 + fixture.segments,
                       thrust::counting_iterator<int>(0), thrust::counting_iterator<int>(count),
                       numbers.data());
   auto const reset = [&] {
@@ -179,9 +183,9 @@ void hold_sort(referee const& hold, segment_bed const& bed) {
 
   // The peers may leave their output in another array.
   auto const flat = [&] {
-    peer_scratch scratch{bed.storage.data(), bed.storage.size()};
+    peer_scratch scratch{fixture.storage.data(), fixture.storage.size()};
     segment_then_key<item> const code{records.data(), numbers.data()};
-    int const bits = 64 - __builtin_clz(bed.segments);
+    int const bits = 64 - __builtin_clz(fixture.segments);
     if constexpr (Size > 4)
       return recipe_gather(records.data(), recipe_argsort(records.data(), count, code, scratch, bits), count,
                            apart.data());
@@ -194,11 +198,11 @@ void hold_sort(referee const& hold, segment_bed const& bed) {
                       reinterpret_cast<float*>(apart.data()), low_half{});
   };
   auto const segmented = [&] {
-    peer_scratch scratch{bed.storage.data(), bed.storage.size()};
+    peer_scratch scratch{fixture.storage.data(), fixture.storage.size()};
     if constexpr (Size == 4) {
       check(cub::DeviceSegmentedSort::StableSortKeys(
           scratch.memory, scratch.bytes, reinterpret_cast<float const*>(records.data()),
-          reinterpret_cast<float*>(apart.data()), count, bed.segments, offsets, offsets + 1));
+          reinterpret_cast<float*>(apart.data()), count, fixture.segments, offsets, offsets + 1));
     } else {
       cub::DoubleBuffer<float> keys(carve<float>(scratch, count), carve<float>(scratch, count));
       cub::DoubleBuffer<std::uint32_t> order(carve<std::uint32_t>(scratch, count),
@@ -206,7 +210,7 @@ void hold_sort(referee const& hold, segment_bed const& bed) {
       extract_keys<<<count / recipe_tile, recipe_threads>>>(records.data(), count, key_of<item>{},
                                                             keys.Current(), order.Current());
       check(cub::DeviceSegmentedSort::StableSortPairs(scratch.memory, scratch.bytes, keys, order, count,
-                                                      bed.segments, offsets, offsets + 1));
+                                                      fixture.segments, offsets, offsets + 1));
       recipe_gather(records.data(), order.Current(), count, apart.data());
     }
   };
@@ -217,11 +221,12 @@ void hold_sort(referee const& hold, segment_bed const& bed) {
     return [&] { return fingerprint(output.data(), count * Size) == expected; };
   };
   hold({clock_kind::device,
-        2 * count * Size + 4 * bed.offsets.size(),
+        2 * count * Size + 4 * fixture.offsets.size(),
         [&] { reset(), check(cudaMemsetAsync(apart.data(), 0, count * Size)); },
         {"muster",
          [&] {
-           muster::segmented_sort_by(muster::on(nullptr), records, muster::segments(bed.offsets), &item::key);
+           muster::segmented_sort_by(muster::on(nullptr), records, muster::segments(fixture.offsets),
+                                     &item::key);
          },
          is_sorted(records)},
         {{"CUB segmented", segmented, is_sorted(apart)}, {"CUB flat", flat, is_sorted(apart)}}});
@@ -236,7 +241,7 @@ void add_segment_contests() {
                                         {"segmented_sort/16B", &hold_sort<16>}}) {
     for (int const mean : {4, 32, 256, 4096, 1 << 22, 0}) {
       add_contest(family, mean != 0 ? std::to_string(mean) : "power_law",
-                  [mean, run = contest](referee const& hold) { run(hold, segment_bed(mean)); });
+                  [mean, run = contest](referee const& hold) { run(hold, segment_fixture(mean)); });
     }
   }
 }

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "contest.hpp"
-#include "sort_bed.hpp"
+#include "sort_fixture.hpp"
 
 namespace bench {
 namespace {
@@ -16,7 +16,7 @@ void add_cases(std::string const& family, std::initializer_list<std::size_t> cou
                                key_names.at(static_cast<std::size_t>(kind_of<Key>)) + "/" +
                                count_name(count) + "/" + distribution_names.at(keys);
       add_contest(family, name, [=](referee const& hold) {
-        hold(sort_bed<Key, Size>(count, static_cast<distribution>(keys)).in_place());
+        hold(sort_fixture<Key, Size>(count, static_cast<distribution>(keys)).in_place());
       });
     }
   }
@@ -43,8 +43,8 @@ void add_both_keys(std::string const& family, std::initializer_list<std::size_t>
 
 void add_sort_contests() {
   add_contest("floor", "two_records", [](referee const& hold) {
-    sort_bed<float, 8> const bed(2, distribution::uniform);
-    contest game = bed.in_place();
+    sort_fixture<float, 8> const fixture(2, distribution::uniform);
+    contest game = fixture.in_place();
     game.peers = {{"empty launch", launch_nothing, {}}};
     hold(game);
   });

@@ -12,7 +12,7 @@
 
 #include "contest.hpp"
 #include "kitti_file.hpp"
-#include "sort_bed.hpp"
+#include "sort_fixture.hpp"
 #include "sort_recipe.cuh"
 
 namespace bench {
@@ -275,7 +275,7 @@ void add_scan(char const* path) {
       auto const fill = [&](auto* input) {
         check(cudaMemcpy(input, points.data(), points.size() * sizeof points[0], cudaMemcpyDefault));
       };
-      hold(sort_bed<float, sizeof(kitti::point)>(points.size(), fill).in_place());
+      hold(sort_fixture<float, sizeof(kitti::point)>(points.size(), fill).in_place());
     });
   }
 }

@@ -103,9 +103,9 @@ class run_finder {
   bool is_aligned_scalar_;
 };
 
-MUSTER_PORTABLE result_image group_result(std::size_t records, std::size_t room, bool overflow,
+MUSTER_PORTABLE result_image group_result(std::size_t records, std::size_t capacity, bool overflow,
                                           std::size_t const& groups) {
-  bool const fits = groups <= room;
+  bool const fits = groups <= capacity;
   return {no_index,
           records,
           !fits      ? status::output_too_short

@@ -29,7 +29,7 @@ inline std::size_t threads_for(std::size_t count, std::size_t smallest_share = s
 /// from a key function, reaches the caller.
 template <class Work>
 void run_team(std::size_t threads, Work const& work) {
-  if (std::size_t const team = usable_threads(); team == 1 || !has_room_for_threads(team))
+  if (std::size_t const team = usable_threads(); team == 1 || !can_map_thread_stacks(team))
     return work(std::size_t{0});
   std::exception_ptr failure;
   std::atomic<bool> has_failed{false};

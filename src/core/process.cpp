@@ -86,7 +86,7 @@ int fork_depth() { return forks; }
 // The thread that forked is the child's first, whose id is that of the process.
 bool has_lost_its_threads() { return parent_had_threads && syscall(SYS_gettid) == getpid(); }
 
-bool has_room_for_threads(std::size_t threads) {
+bool can_map_thread_stacks(std::size_t threads) {
   thread_local std::size_t started = 1;  // OpenMP keeps a team for each thread that has led one
   if (threads <= started) return true;
   std::size_t const bytes =
@@ -98,16 +98,16 @@ bool has_room_for_threads(std::size_t threads) {
   return true;
 }
 
-std::size_t stack_room() {
+std::size_t free_stack_bytes() {
   thread_local void* lowest = nullptr;
   thread_local std::size_t size = 0;
   if (pthread_attr_t attributes; size == 0 && pthread_getattr_np(pthread_self(), &attributes) == 0) {
     pthread_attr_getstack(&attributes, &lowest, &size);
     pthread_attr_destroy(&attributes);
   }
-  std::size_t const room =
+  std::size_t const left =
       reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<std::uintptr_t>(lowest);
-  return room < size ? room : 0;
+  return left < size ? left : 0;
 }
 
 bool is_readable(void const* address) {

@@ -19,10 +19,10 @@ int fork_depth();
 MUSTER_API bool has_lost_its_threads();
 
 /// Whether the address space has room for the stacks of a team. OpenMP ends the process if it has not.
-MUSTER_API bool has_room_for_threads(std::size_t threads);
+MUSTER_API bool can_map_thread_stacks(std::size_t threads);
 
 /// The bytes left on this thread's stack. Zero on a stack that the system does not know, such as a fiber's.
-std::size_t stack_room();
+std::size_t free_stack_bytes();
 
 /// Whether the host can read the address. It costs a system call, and is true if the system will not say.
 bool is_readable(void const* address);

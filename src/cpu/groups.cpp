@@ -22,9 +22,9 @@ void sort_pairs(core::group_query const& query, core::pair_layout const& layout,
   sort(unsorted, pairs, {core::as_member(query.key, unsorted, layout.key_offset)});
 }
 
-/// Writes where each run starts, and then the end, if there are no more than `room` runs. Returns how many
-/// there are.
-std::size_t find_runs(core::run_finder const& finder, std::size_t count, std::size_t room,
+/// Writes where each run starts, and then the end, if there are no more than `capacity` runs. Returns how
+/// many there are.
+std::size_t find_runs(core::run_finder const& finder, std::size_t count, std::size_t capacity,
                       std::uint64_t* offsets) {
   std::size_t const shares = core::threads_for(count);
   std::vector<std::size_t> before(shares + 1);
@@ -43,7 +43,7 @@ std::size_t find_runs(core::run_finder const& finder, std::size_t count, std::si
     before[share + 1] = sweep(share, [](auto... /*unused*/) {});
   });
   std::partial_sum(before.begin(), before.end(), before.begin());
-  if (before.back() > room) return before.back();
+  if (before.back() > capacity) return before.back();
   core::run_tasks(shares, shares, [&](std::size_t /*thread*/, std::size_t share) {
     sweep(share, [&](std::size_t run, std::size_t start) { offsets[before[share] + run] = start; });
   });
@@ -56,16 +56,16 @@ std::size_t find_runs(core::run_finder const& finder, std::size_t count, std::si
 void reduce_groups(core::group_query const& query) {
   core::pair_layout const layout(query);
   std::size_t const count = query.records.count;
-  std::size_t const room = query.group_keys.count;
+  std::size_t const capacity = query.group_keys.count;
   core::host_buffer<std::byte> const memory(count * layout.size);
   core::array const pairs{memory.data(), count, layout.size};
   sort_pairs(query, layout, pairs);
 
   core::column const keys{pairs.data + layout.key_offset, layout.size};
-  core::host_buffer<std::uint64_t> const offsets(room + 1);
-  std::size_t const groups = find_runs({query.key.key, keys}, count, room, offsets.data());
+  core::host_buffer<std::uint64_t> const offsets(capacity + 1);
+  std::size_t const groups = find_runs({query.key.key, keys}, count, capacity, offsets.data());
   bool overflow = false;
-  if (groups <= room) {
+  if (groups <= capacity) {
     core::aggregation const& wanted = query.wanted;
     if (wanted.what == core::aggregate::count) {
       write_indices({wanted.output.data, groups, wanted.output.element_size},
@@ -81,7 +81,7 @@ void reduce_groups(core::group_query const& query) {
         keys, layout.key_size, [&](std::size_t i) { return offsets[i]; }, groups, query.group_keys.data,
         layout.key_size);
   }
-  core::group_result(count, room, overflow, groups)
+  core::group_result(count, capacity, overflow, groups)
       .write_to(query.destination.data, query.destination.element_size);
 }
 

@@ -21,8 +21,8 @@ class shortlist {
  public:
   shortlist(std::size_t k, std::vector<core::key_word> const& words)
       : k_(k),
-        room_(2 * k + 8),
-        entries_(room_),
+        capacity_(2 * k + 8),
+        entries_(capacity_),
         word_(words.back()),
         precedes_{words.data(), words.size() - 1} {}
 
@@ -35,7 +35,7 @@ class shortlist {
     if (scalar == nullptr) {
       constexpr std::size_t step = 16 * code_batch;
       for (std::size_t at = begin; at < end; at += step) {
-        if (entered_on_tie_ > (end - begin) / 32 + 4 * room_) return false;
+        if (entered_on_tie_ > (end - begin) / 32 + 4 * capacity_) return false;
         for_each_code(
             word_, at, std::min(at + step, end), in_column,
             [&](auto const& codes, std::size_t first, std::size_t length) { offer(codes, first, length); });
@@ -100,7 +100,7 @@ class shortlist {
         entered_on_tie_ += codes[i] == bar_.code ? 1 : 0;
       }
       entries_[count_++] = {codes[i], first + i};
-      if (count_ < room_) continue;
+      if (count_ < capacity_) continue;
       cut();
       bar_ = entries_[k_ - 1];
       is_open_ = false;
@@ -114,7 +114,7 @@ class shortlist {
   }
 
   std::size_t k_;
-  std::size_t room_;
+  std::size_t capacity_;
   core::host_buffer<entry> entries_;
   core::key_word const& word_;
   entry_order precedes_;

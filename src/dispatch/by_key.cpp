@@ -15,11 +15,11 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
   bool const counts = wanted.what == aggregate::count;
   if (counts) dispatch.require_index_range(input.count + 1, wanted.largest_index);
   core::array const records = dispatch.validate(input, "the input");
-  std::size_t const room = std::min({group_keys.count, wanted.output.count, records.count});
+  std::size_t const capacity = std::min({group_keys.count, wanted.output.count, records.count});
   core::array const keys =
-      dispatch.first(dispatch.validate(group_keys, "the group keys"), room, "the group keys");
+      dispatch.first(dispatch.validate(group_keys, "the group keys"), capacity, "the group keys");
   core::array const output =
-      dispatch.first(dispatch.validate(wanted.output, "the output"), room, "the output");
+      dispatch.first(dispatch.validate(wanted.output, "the output"), capacity, "the output");
   dispatch.require_apart(records, keys, "the input and the group keys");
   dispatch.require_apart(records, output, "the input and the output");
   dispatch.require_apart(keys, output, "the group keys and the output");
@@ -45,7 +45,7 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
       [&] { cpu_backend::reduce_groups(query); });
 
   if (found.status == status::output_too_short)
-    dispatch.refuse("there are more groups than the " + std::to_string(room) +
+    dispatch.refuse("there are more groups than the " + std::to_string(capacity) +
                     " that the outputs have room for");
   if (found.status == status::overflow) dispatch.report(core::finding::overflow);
   return found.value;

@@ -27,7 +27,8 @@ std::uint64_t saving_of(operation what, std::size_t count, std::size_t record_si
   constexpr std::size_t stack_for_cuda = std::size_t{96} << 10U;  // its driver takes 44 KB to start
   constexpr std::size_t nanoseconds_on_one_thread = 24;           // for each record
   std::size_t const threads = core::usable_threads();
-  if (!pays_for_transfer(what, count, record_size, threads) || core::stack_room() < stack_for_cuda) return 0;
+  if (!pays_for_transfer(what, count, record_size, threads) || core::free_stack_bytes() < stack_for_cuda)
+    return 0;
   return std::min(count / threads, std::size_t{1} << 40U) * nanoseconds_on_one_thread;
 }
 

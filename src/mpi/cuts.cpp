@@ -15,7 +15,7 @@ cut_search::cut_search(std::size_t ranks)
       here_(ranks * digits),
       everywhere_(ranks * digits) {}
 
-bool cut_search::narrow(team const& ranks, core::key_word const& word, int shift) {
+bool cut_search::narrow(rank_set const& ranks, core::key_word const& word, int shift) {
   for (std::size_t i = 0; i < here_.size(); ++i) {
     std::size_t const low = low_[i / digits];
     everywhere_[i] = here_[i] =
@@ -34,7 +34,8 @@ bool cut_search::narrow(team const& ranks, core::key_word const& word, int shift
   return std::any_of(wanted_.begin(), wanted_.end(), [](std::uint64_t records) { return records > 0; });
 }
 
-std::vector<std::uint64_t> const& cut_search::run(team const& ranks, std::vector<core::key_word> const& words,
+std::vector<std::uint64_t> const& cut_search::run(rank_set const& ranks,
+                                                  std::vector<core::key_word> const& words,
                                                   std::size_t count) {
   wanted_[ranks.rank()] = count;
   ranks.add_up(wanted_.data(), wanted_.size());

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/key_words.hpp"
-#include "mpi/team.hpp"
+#include "mpi/rank_set.hpp"
 
 namespace muster::mpi_backend {
 
@@ -19,7 +19,7 @@ class cut_search {
   explicit cut_search(std::size_t ranks);
 
   /// Collective. Returns where the records for each rank begin, and then `count`.
-  std::vector<std::uint64_t> const& run(team const& ranks, std::vector<core::key_word> const& words,
+  std::vector<std::uint64_t> const& run(rank_set const& ranks, std::vector<core::key_word> const& words,
                                         std::size_t count);
 
  private:
@@ -27,7 +27,7 @@ class cut_search {
   static constexpr std::size_t digits = 1U << digit_bits;
 
   /// False once every cut is known.
-  bool narrow(team const& ranks, core::key_word const& word, int shift);
+  bool narrow(rank_set const& ranks, core::key_word const& word, int shift);
 
   // By rank. Its cut lies among this rank's records `[low, high)`, whose keys agree in the bits seen so far.
   // Of all ranks' records in that doubt, `wanted` come before it.

@@ -8,14 +8,14 @@
 #include "core/fixed_point.hpp"
 #include "core/formats.hpp"
 #include "dispatch/for_components.hpp"
-#include "mpi/room.hpp"
-#include "mpi/team.hpp"
+#include "mpi/buffer.hpp"
+#include "mpi/rank_set.hpp"
 
 namespace muster::detail {
 
+using mpi_backend::buffer;
 using mpi_backend::channel;
-using mpi_backend::room;
-using mpi_backend::team;
+using mpi_backend::rank_set;
 
 void sum_across(rank_request const& request, void* total) {
   // Digits have room to spare, so sums merge word by word. The ranks that have each bit of their signature
@@ -26,7 +26,7 @@ void sum_across(rank_request const& request, void* total) {
     std::array<std::uint64_t, 32> with_bit;
     std::uint64_t succeeded;
   } message{};
-  team ranks(request);
+  rank_set ranks(request);
   ranks.attempt([&] {
     add_range(ranks.local(), request.input, request.keys.front(), message.words.data());
     message.succeeded = 1;
@@ -44,17 +44,17 @@ void sum_across(rank_request const& request, void* total) {
 std::size_t extreme_across(rank_request const& request, extreme which, void* value) {
   using header = result<std::uint64_t>;
   constexpr std::size_t value_offset = offsetof(header, value);
-  team ranks(request);
+  rank_set ranks(request);
   std::size_t value_size = 0;
   std::size_t size = 0;
-  room results;  // one for each rank, and the overall one
+  buffer results;  // one for each rank, and the overall one
   auto const search = [&](call const& how, range const& input, key const& by, std::size_t place) {
     find_extremes(how, input, {&by, 1}, which, report::key, {{results.at(place), 1, size}, value_offset});
   };
   ranks.attempt([&] {
     value_size = core::size_of(request.keys.front());
     size = value_offset + core::round_up(value_size, 8);
-    results = room(ranks.size() + 1, size, false);
+    results = buffer(ranks.size() + 1, size, false);
     search(ranks.local(), request.input, request.keys.front(), ranks.rank());
   });
   ranks.agree();
@@ -84,19 +84,19 @@ std::size_t extreme_across(rank_request const& request, extreme which, void* val
 /// Neighbours merge their lists up a binary tree, which keeps ties in rank order, and the root's list comes
 /// back down it.
 std::size_t top_across(rank_request const& request, range const& best) {
-  team ranks(request);
+  rank_set ranks(request);
   std::size_t const size = best.element_size;
   std::vector<key> keys;
   std::vector<std::uint64_t> counts;
   std::vector<MPI_Request> requests;
-  room pair;  // this rank's list, then its neighbour's
-  room merged;
-  room staged;  // the pair, where a key function must be evaluated on the GPU
+  buffer pair;  // this rank's list, then its neighbour's
+  buffer merged;
+  buffer staged;  // the pair, where a key function must be evaluated on the GPU
   bool stages = false;
-  std::size_t held = 0;
+  std::size_t kept = 0;
   auto const keep_best_of = [&](range const& input) {
-    held = select(ranks.local(), input, nullptr, merged.first(best.count), 0, {keys.data(), keys.size()});
-    std::memcpy(pair.at(0), merged.at(0), held * size);
+    kept = select(ranks.local(), input, nullptr, merged.first(best.count), 0, {keys.data(), keys.size()});
+    std::memcpy(pair.at(0), merged.at(0), kept * size);
   };
   ranks.attempt([&] {
     keys = request.keys;
@@ -107,11 +107,11 @@ std::size_t top_across(rank_request const& request, range const& best) {
                          [](key const& each) { return each.function.on_device != nullptr; });
     counts.resize(ranks.size());
     requests.reserve(channel::most_requests(1, best.count * size));
-    pair = room(2 * best.count, size, false);
-    merged = room(best.count, size, false);
-    if (stages) staged = room(2 * best.count, size, true);
+    pair = buffer(2 * best.count, size, false);
+    merged = buffer(best.count, size, false);
+    if (stages) staged = buffer(2 * best.count, size, true);
     keep_best_of(request.input);
-    counts[ranks.rank()] = held;
+    counts[ranks.rank()] = kept;
   });
   ranks.agree(best.count);
   ranks.add_up(counts.data(), counts.size());

@@ -10,9 +10,9 @@
 #include "core/parallel.hpp"
 #include "cpu/sort/merger.hpp"
 #include "dispatch/for_components.hpp"
+#include "mpi/buffer.hpp"
 #include "mpi/cuts.hpp"
-#include "mpi/room.hpp"
-#include "mpi/team.hpp"
+#include "mpi/rank_set.hpp"
 
 namespace muster::mpi_backend {
 namespace {
@@ -41,9 +41,9 @@ class rank_sort {
     sort(records_);
     if (ranks_.size() == 1) return;
     stages_ = on_device_ && !is_cuda_aware(ranks_.local());
-    arrived_ = room(records_.count, records_.element_size, on_device_ && !stages_);
+    arrived_ = buffer(records_.count, records_.element_size, on_device_ && !stages_);
     if (stages_) {
-      staged_ = room(records_.count, records_.element_size, false);
+      staged_ = buffer(records_.count, records_.element_size, false);
       detail::copy_range(ranks_.local(), records_, staged_.first(records_.count));
     }
     read_words();
@@ -112,15 +112,15 @@ class rank_sort {
     sort(records_);
   }
 
-  team ranks_;
+  rank_set ranks_;
   detail::range const& records_;
   std::vector<detail::key> const& keys_;
   bool on_device_ = false;
   bool stages_ = false;  // device records cross the network from host memory
-  room staged_;
-  room arrived_;
+  buffer staged_;
+  buffer arrived_;
   core::key_list bound_;
-  std::vector<room> key_values_;
+  std::vector<buffer> key_values_;
   std::vector<core::key_word> words_;
   std::vector<core::key_word> arrived_words_;
   std::optional<cut_search> search_;

@@ -115,11 +115,11 @@ void search_into(candidate& best, std::mutex& guard, core::bound_key const& key,
   });
 }
 
-/// Where the key at `index` is, which for a function is `room`.
-std::byte const* key_at(core::bound_key const& key, std::size_t index, std::uint64_t& room) {
+/// Where the key at `index` is, which for a function is `buffer`.
+std::byte const* key_at(core::bound_key const& key, std::size_t index, std::uint64_t& buffer) {
   if (!key.is_function()) return member_column(key).at(index);
-  evaluate_into(key, index, index + 1, &room);
-  return reinterpret_cast<std::byte const*>(&room);
+  evaluate_into(key, index, index + 1, &buffer);
+  return reinterpret_cast<std::byte const*>(&buffer);
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ namespace {
 
 void* from_workspace(detail::call const& call, workspace const& buffer, std::size_t bytes) {
   void* memory = buffer.data();
-  std::size_t room = buffer.size();
-  if (memory == nullptr || std::align(scratch_block::alignment, bytes, memory, room) == nullptr) {
+  std::size_t left = buffer.size();
+  if (memory == nullptr || std::align(scratch_block::alignment, bytes, memory, left) == nullptr) {
     throw out_of_memory(scratch_block::workspace_size(bytes), "the workspace");
   }
   if (locate(call, memory, bytes, "the workspace") != memory_kind::device) {

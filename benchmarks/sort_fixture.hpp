@@ -21,21 +21,21 @@ inline constexpr key_kind kind_of = std::is_same_v<Key, float>      ? key_kind::
                                                                     : key_kind::uint64;
 
 template <class Key, std::size_t Size>
-class sort_bed {
+class sort_fixture {
  public:
   using item = record<Key, Size>;
   using peers = sort_peers<Key, Size>;
 
   /// `fill` writes the input.
-  sort_bed(std::size_t count, std::function<void(item*)> fill)
+  sort_fixture(std::size_t count, std::function<void(item*)> fill)
       : records(count), fill_(std::move(fill)), storage_(peer_scratch_bytes(count, Size)) {
     fill_(records.data());
     peers::gather(records.data(), count, scratch());
     expected_ = fingerprint(records.data(), count * Size);
   }
 
-  sort_bed(std::size_t count, distribution keys)
-      : sort_bed(count, [=](item* input) { fill_records(input, count, Size, kind_of<Key>, keys); }) {}
+  sort_fixture(std::size_t count, distribution keys)
+      : sort_fixture(count, [=](item* input) { fill_records(input, count, Size, kind_of<Key>, keys); }) {}
 
   [[nodiscard]] peer_scratch scratch() const { return {storage_.data(), storage_.size()}; }
   [[nodiscard]] bool is_sorted(item const* output) const {

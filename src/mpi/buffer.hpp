@@ -10,10 +10,10 @@
 namespace muster::mpi_backend {
 
 /// Room for records, in host or device memory.
-class room {
+class buffer {
  public:
-  room() = default;
-  room(std::size_t count, std::size_t size, bool on_device) : size_(size) {
+  buffer() = default;
+  buffer(std::size_t count, std::size_t size, bool on_device) : size_(size) {
     if (on_device) {
       device_ = detail::device_storage({nullptr, count, size}, 1, false);
     } else {

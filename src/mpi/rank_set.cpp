@@ -1,4 +1,4 @@
-#include "mpi/team.hpp"
+#include "mpi/rank_set.hpp"
 
 #if __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
@@ -69,7 +69,7 @@ void check(int code, char const* call) {
   throw std::runtime_error(std::string("muster::mpi: ") + call + " failed: " + text.data());
 }
 
-team::team(detail::rank_request const& request)
+rank_set::rank_set(detail::rank_request const& request)
     : communicator_(request.communicator), local_(waiting(request.local)), failure_(request.failure) {
   int started = 0;
   int ended = 0;
@@ -99,7 +99,7 @@ team::team(detail::rank_request const& request)
   });
 }
 
-void team::agree(std::uint64_t also) const {
+void rank_set::agree(std::uint64_t also) const {
   // The maxima of a value and of its complement show whether it is the same everywhere.
   std::uint64_t const signature = core::random_bits(signature_ + also);
   std::array<std::uint64_t, 3> seen{failure_ ? size_ - rank_ : 0, signature >> 1U, ~signature >> 1U};
@@ -109,7 +109,7 @@ void team::agree(std::uint64_t also) const {
     core::refuse(local_, "the ranks differ in their call, record size, keys or k");
 }
 
-void team::throw_failure_of(int failed_rank) const {
+void rank_set::throw_failure_of(int failed_rank) const {
   failure_report report = failure_ ? failure_report(failure_) : failure_report();
   check(MPI_Bcast(&report, sizeof report, MPI_BYTE, failed_rank, communicator_), "MPI_Bcast");
   if (failure_) std::rethrow_exception(failure_);
@@ -125,19 +125,19 @@ void team::throw_failure_of(int failed_rank) const {
   }
 }
 
-void team::add_up(std::uint64_t* values, std::size_t count) const {
+void rank_set::add_up(std::uint64_t* values, std::size_t count) const {
   check(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), MPI_UINT64_T, MPI_SUM, communicator_),
         "MPI_Allreduce");
 }
 
-void team::add_before(std::vector<std::uint64_t>& values) const {
+void rank_set::add_before(std::vector<std::uint64_t>& values) const {
   check(MPI_Exscan(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_UINT64_T, MPI_SUM,
                    communicator_),
         "MPI_Exscan");
   if (rank_ == 0) std::fill(values.begin(), values.end(), 0);
 }
 
-channel::channel(team const& ranks) {
+channel::channel(rank_set const& ranks) {
   check(MPI_Comm_dup(ranks.communicator(), &communicator_), "MPI_Comm_dup");
 }
 

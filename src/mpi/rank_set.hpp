@@ -15,10 +15,10 @@ namespace muster::mpi_backend {
 /// Throws if the communicator's error handler has let an MPI call return an error.
 void check(int code, char const* call);
 
-class team {
+class rank_set {
  public:
   /// Refuses, without a word to the others, a communicator that cannot reach them.
-  explicit team(detail::rank_request const& request);
+  explicit rank_set(detail::rank_request const& request);
 
   [[nodiscard]] MPI_Comm communicator() const { return communicator_; }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -65,7 +65,7 @@ class team {
 class channel {
  public:
   /// Collective.
-  explicit channel(team const& ranks);
+  explicit channel(rank_set const& ranks);
   channel(channel const&) = delete;
   channel& operator=(channel const&) = delete;
   ~channel() { MPI_Comm_free(&communicator_); }
