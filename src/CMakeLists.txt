@@ -47,6 +47,7 @@ if(MUSTER_CUDA)
     gpu/primitives/gather.cu
     gpu/primitives/permute.cu
     gpu/primitives/radix_tags.cu
+    gpu/primitives/segments.cu
     gpu/reduce/extremes.cu
     gpu/reduce/sum.cu
     gpu/runtime/context.cpp

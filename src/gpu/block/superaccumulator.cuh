@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "core/fixed_point.hpp"
-#include "gpu/reduce/plan.hpp"
 #include "gpu/runtime/launch.cuh"
+#include "gpu/tuning/shapes.hpp"
 
 namespace muster::gpu_backend {
 

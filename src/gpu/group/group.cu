@@ -3,9 +3,12 @@
 // that it has no records.
 #include "gpu/backend.hpp"
 #include "gpu/block/move.cuh"
+#include "gpu/block/publish.cuh"
+#include "gpu/block/readers.cuh"
 #include "gpu/group/hash_aggregate.hpp"
 #include "gpu/primitives/compaction.cuh"
 #include "gpu/primitives/copy_column.hpp"
+#include "gpu/segmented/segmented.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {

@@ -4,8 +4,8 @@
 #include <cuda/atomic>
 
 #include "core/formats.hpp"
+#include "gpu/primitives/check_order.hpp"
 #include "gpu/runtime/launch.cuh"
-#include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
 namespace {

@@ -7,7 +7,8 @@
 #include <cstddef>
 #include <cub/block/block_scan.cuh>
 
-#include "gpu/reduce/sweep.cuh"
+#include "gpu/runtime/launch.cuh"
+#include "gpu/tuning/shapes.hpp"
 
 namespace muster::gpu_backend {
 

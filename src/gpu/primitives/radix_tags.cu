@@ -3,8 +3,8 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <utility>
 
+#include "gpu/primitives/radix_tags.hpp"
 #include "gpu/runtime/module.cuh"
-#include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
 

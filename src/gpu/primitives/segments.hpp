@@ -4,7 +4,6 @@
 
 #include <cstddef>
 
-#include "core/aggregates.hpp"
 #include "core/segments.hpp"
 #include "gpu/runtime/job.hpp"
 
@@ -37,15 +36,5 @@ core::segment_outcome run_on_segments(detail::call const& call, core::segment_li
   if (verdict.bad_offsets != 0) return core::segment_outcome::bad_offsets;
   return verdict.overflow != 0 ? core::segment_outcome::overflow : core::segment_outcome::done;
 }
-
-/// Writes `wanted` of each segment of `values` to `output`.
-void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
-                        core::column values, std::byte* output);
-
-// The two halves of that, for values that are aligned.
-void sum_segments(job& work, device_segments const& segments, core::scalar type, core::column values,
-                  std::byte* output);
-void search_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
-                     core::column values, std::byte* output);
 
 }  // namespace muster::gpu_backend

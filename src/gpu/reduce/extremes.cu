@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "gpu/backend.hpp"
+#include "gpu/reduce/extremes.hpp"
 #include "gpu/reduce/sweep.cuh"
-#include "gpu/top_k/top_k.hpp"
 
 namespace muster::gpu_backend {
 namespace {

@@ -5,13 +5,9 @@
 #include <cstddef>
 
 #include "core/portable.hpp"
+#include "gpu/tuning/shapes.hpp"
 
 namespace muster::gpu_backend {
-
-inline constexpr unsigned reduce_threads = 512;
-/// No block takes more. The float sum's 32-bit counters depend on that, and so do 32-bit positions in a
-/// share.
-inline constexpr std::size_t largest_share = std::size_t{1} << 20U;
 
 struct reduce_plan {
   std::size_t blocks;

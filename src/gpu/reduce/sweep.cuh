@@ -2,7 +2,6 @@
 // them.
 #pragma once
 
-#include <cub/warp/warp_reduce.cuh>
 #include <cuda/atomic>
 
 #include <cstddef>
@@ -12,21 +11,12 @@
 #include <muster/exact_sum.hpp>
 
 #include "core/data.hpp"
-#include "core/result_image.hpp"
+#include "gpu/block/publish.cuh"
+#include "gpu/block/readers.cuh"
 #include "gpu/reduce/plan.hpp"
 #include "gpu/runtime/launch.cuh"
 
 namespace muster::gpu_backend {
-
-inline constexpr unsigned reduce_blocks_per_multiprocessor = 2;
-
-/// The part of the input that one block reads.
-struct share {
-  core::column values;  // from the share's first element
-  std::size_t begin;
-  unsigned count;
-  std::size_t total;  // of all shares
-};
 
 struct shared_input {
   core::column values;
@@ -44,9 +34,6 @@ struct shared_input {
   }
 };
 
-/// How many keys of one type share a read.
-inline constexpr int most_keys_together = 4;
-
 /// Where the blocks of a grid leave their parts. The last block sets `words` and `arrivals` back to zero.
 struct grid_state {
   unsigned long long words[most_keys_together][detail::sum_words<double>];
@@ -62,109 +49,6 @@ inline grid_state* grid_state_for(job& work, reduce_plan const& plan) {
   clear(work, place, offsetof(grid_state, partials));
   return place;
 }
-
-/// Calls `visit(load(i), i)` for this thread's part of `[0, count)`, in rising order, with several loads in
-/// flight.
-template <unsigned InFlight, class Load, class Visit>
-__device__ __forceinline__ void stride_over(unsigned count, Load load, Visit visit) {
-  decltype(load(0U)) loaded[InFlight] = {};
-#pragma unroll
-  for (unsigned k = 0; k < InFlight; ++k) {
-    if (unsigned const i = threadIdx.x + k * reduce_threads; i < count) loaded[k] = load(i);
-  }
-#pragma unroll 1
-  for (unsigned first = threadIdx.x; first < count; first += InFlight * reduce_threads) {
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      unsigned const i = first + k * reduce_threads;
-      if (i >= count) return;
-      auto const arrived = loaded[k];
-      if (i + InFlight * reduce_threads < count) loaded[k] = load(i + InFlight * reduce_threads);
-      visit(arrived, i);
-    }
-  }
-}
-
-// A reader's `sweep` calls `visit(bits, position)` for each element of the block's share.
-
-struct reads_one_key {
-  static constexpr int most_keys = 1;
-  static constexpr int keys = 1;
-};
-
-template <class Reader, class Visit>
-__device__ __forceinline__ void for_each_key(Reader const& reader, Visit visit) {
-#pragma unroll
-  for (int k = 0; k < Reader::most_keys; ++k) {
-    if (k == 0 || k < reader.keys) visit(k);
-  }
-}
-
-/// Values that lie side by side: 16 bytes a load, between a ragged head and tail.
-template <class Bits>
-struct dense_reader : reads_one_key {
-  template <class Visit>
-  __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
-    constexpr unsigned lanes = sizeof(uint4) / sizeof(Bits);
-    auto const* const values = reinterpret_cast<Bits const*>(input.values.first);
-    unsigned const count = input.count;
-    unsigned const head =
-        ::min(count, static_cast<unsigned>(-reinterpret_cast<std::uintptr_t>(values) / sizeof(Bits)) % lanes);
-    unsigned const vectors = (count - head) / lanes;
-
-    if (threadIdx.x < head) visit(values[threadIdx.x], threadIdx.x);
-    stride_over<3>(
-        vectors, [body = reinterpret_cast<uint4 const*>(values + head)](unsigned i) { return body[i]; },
-        [&](uint4 const& vector, unsigned i) {
-          Bits unpacked[lanes];
-          memcpy(unpacked, &vector, sizeof vector);
-#pragma unroll
-          for (unsigned lane = 0; lane < lanes; ++lane) visit(unpacked[lane], head + i * lanes + lane);
-        });
-    if (unsigned const i = head + vectors * lanes + threadIdx.x; i < count) visit(values[i], i);
-  }
-};
-
-/// A member of larger records, which may be packed.
-template <class Bits>
-struct strided_reader : reads_one_key {
-  template <class Visit>
-  __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
-    if (core::common_alignment(input.values.first, input.values.stride) >= sizeof(Bits)) {
-      auto const load = [&](unsigned i) { return core::load_aligned<Bits>(input.values.at(i)); };
-      stride_over<8>(input.count, load, visit);
-    } else {
-      stride_over<2>(
-          input.count, [&](unsigned i) { return core::load_unaligned<Bits>(input.values.at(i)); }, visit);
-    }
-  }
-};
-
-/// Several aligned members of each record, whose loads meet in the first-level cache. Its `visit` also gets
-/// the key's number.
-template <class Bits>
-struct batch_reader {
-  static constexpr int most_keys = most_keys_together;
-  int keys;
-  std::ptrdiff_t distances[most_keys];  // from the first key's column, whose stride they share
-
-  template <class Visit>
-  __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
-    struct members {
-      Bits bits[most_keys];
-    };
-    auto const load = [&](unsigned i) {
-      members loaded{};
-      for_each_key(*this, [&](int k) {
-        loaded.bits[k] = core::load_aligned<Bits>(input.values.at(i) + distances[k]);
-      });
-      return loaded;
-    };
-    stride_over<sizeof(Bits) == 8 ? 2 : 4>(input.count, load, [&](members const& loaded, unsigned i) {
-      for_each_key(*this, [&](int k) { visit(loaded.bits[k], i, k); });
-    });
-  }
-};
 
 /// Keys `[first, first + count)` of a call, which one kernel reads.
 struct key_batch {
@@ -223,19 +107,6 @@ __device__ __forceinline__ bool arrives_last(grid_state& place) {
     if (last) arrivals.store(0, cuda::memory_order_relaxed);
   }
   return __syncthreads_or(last) != 0;
-}
-
-/// The whole block writes one result. A thread fetches one byte, which keeps this code short: it runs once,
-/// on the critical path, and from a cold instruction cache.
-__device__ __forceinline__ void publish(core::result_image const& image, result_sink sink) {
-  using quad_reduce = cub::WarpReduce<std::uint32_t, 4>;
-  __shared__ typename quad_reduce::TempStorage storage[reduce_threads / 4];
-#pragma unroll 1
-  for (unsigned byte = threadIdx.x; byte < 4 * sink.word_count; byte += reduce_threads) {
-    std::uint32_t const word = quad_reduce(storage[threadIdx.x / 4])
-                                   .Sum(static_cast<std::uint32_t>(image[byte]) << (8 * (byte % 4)));
-    if (byte % 4 == 0) sink.write(byte / 4, word);
-  }
 }
 
 }  // namespace muster::gpu_backend

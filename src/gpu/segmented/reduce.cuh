@@ -13,7 +13,7 @@
 #include <cub/warp/warp_reduce.cuh>
 
 #include "gpu/block/merge_path.cuh"
-#include "gpu/primitives/segments.hpp"
+#include "gpu/segmented/segmented.hpp"
 
 namespace muster::gpu_backend {
 

@@ -1,4 +1,4 @@
-#include "gpu/primitives/segments.hpp"
+#include "gpu/segmented/segmented.hpp"
 
 #include "core/formats.hpp"
 #include "gpu/backend.hpp"
@@ -7,15 +7,6 @@
 
 namespace muster::gpu_backend {
 namespace {
-
-__global__ void __launch_bounds__(grid_move_threads) check_offsets(device_segments const segments) {
-  await_previous_kernel();
-  grid_move(
-      segments.table.count.capacity + 1, [&](std::size_t i) { return segments.table.is_sound(i); },
-      [&](std::size_t /*index*/, bool is_sound) {
-        if (!is_sound) segments.findings.raise(segments.verdict->bad_offsets, core::finding::bad_offsets);
-      });
-}
 
 /// Neighbouring cells take the same first steps, so the searches read little more than the ends of their
 /// segments.
@@ -28,14 +19,6 @@ __global__ void __launch_bounds__(grid_move_threads)
 }
 
 }  // namespace
-
-device_segments check_segments(job& work, core::segment_list const& list) {
-  device_segments segments{list.table, nullptr, work.findings()};
-  if (list.offsets.count > 0) segments.table.offsets = work.input(list.offsets);
-  segments.verdict = zeroed_scratch<segment_verdict>(work, 1);
-  if (list.offsets.count > 0) launch(work, check_offsets, sweep_of(work, list.offsets.count), segments);
-  return segments;
-}
 
 void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
                         core::column values, std::byte* output) {

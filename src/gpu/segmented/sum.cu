@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "core/fixed_point.hpp"
+#include "gpu/block/readers.cuh"
 #include "gpu/block/superaccumulator.cuh"
-#include "gpu/reduce/sweep.cuh"
 #include "gpu/segmented/reduce.cuh"
 
 namespace muster::gpu_backend {

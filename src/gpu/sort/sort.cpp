@@ -4,6 +4,7 @@
 
 #include "core/misuse.hpp"
 #include "gpu/backend.hpp"
+#include "gpu/primitives/check_order.hpp"
 #include "gpu/sort/plan.hpp"
 #include "gpu/sort/sample/sample_sort.hpp"
 #include "gpu/sort/task.hpp"

@@ -3,8 +3,10 @@
 #include <limits>
 
 #include "core/formats.hpp"
+#include "gpu/primitives/check_order.hpp"
 #include "gpu/primitives/encode.hpp"
 #include "gpu/primitives/gather.hpp"
+#include "gpu/primitives/radix_tags.hpp"
 #include "gpu/sort/sample/sample_sort.hpp"
 #include "gpu/sort/task.hpp"
 

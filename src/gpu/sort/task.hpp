@@ -47,24 +47,11 @@ void sort_and_merge_pieces(job& work, record_move const& records, core::key_list
 /// Sorts records in place by an array of codes that lies beside them, and is spoilt.
 void sort_by_codes(job& work, record_move const& records, core::column codes, int bits);
 
-/// `count` if the keys turn out not to be in order, and otherwise zero.
-core::live_count unless_in_order(job& work, core::key_word const& key, core::live_count count);
-
 void sort_in_one_block(job const& work, sort_task const& task);
 void sort_in_few_tiles(job& work, sort_task const& task);
 
 /// Finds the order by sorting (key word, index) tags, once for each word, and then moves each record once.
 void sort_by_tags(job& work, sort_task const& task, sort_strategy strategy);
-
-/// CUB's radix sort of tags.
-template <class Code, class Index>
-struct radix_tags {
-  Code* codes[2];
-  Index* order[2];
-
-  /// Sorts the first arrays by `bits` bits, swapping each pair if its second array ends up with the result.
-  void sort(job& work, std::size_t count, int bits);
-};
 
 /// Whether `radix_sort_items` can take these.
 bool can_radix_sort(items const& data);

@@ -9,6 +9,7 @@
 #include "gpu/block/block_sort.cuh"
 #include "gpu/block/move.cuh"
 #include "gpu/block/random.cuh"
+#include "gpu/block/readers.cuh"
 #include "gpu/primitives/compaction.cuh"
 #include "gpu/top_k/top_k.hpp"
 

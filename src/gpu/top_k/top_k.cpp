@@ -7,6 +7,7 @@
 #include "core/formats.hpp"
 #include "gpu/backend.hpp"
 #include "gpu/primitives/copy_column.hpp"
+#include "gpu/reduce/extremes.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {

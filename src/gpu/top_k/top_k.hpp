@@ -17,9 +17,6 @@ void select_by_warps(job const& work, core::selection const& query, core::key_wo
 void select_by_blocks(job const& work, core::selection const& query, core::key_word const& word,
                       core::index_array chosen);
 
-/// Likewise for the best one of a whole array, by a scalar key.
-void find_lowest(job& work, core::bound_key const& key, core::column values, core::index_array chosen);
-
 /// What a filter writes for each element that passes: its record, or else its code and its index.
 struct candidates {
   core::column records;  // null for the latter

@@ -63,4 +63,11 @@ constexpr std::size_t partition_bytes(unsigned tile, std::size_t item_size) {
   return tile * item_size + (std::size_t{15} << 10U);
 }
 
+inline constexpr unsigned reduce_threads = 512;
+/// No block takes more. The float sum's 32-bit counters depend on that, and so do 32-bit positions in a
+/// share.
+inline constexpr std::size_t largest_share = std::size_t{1} << 20U;
+
+inline constexpr unsigned reduce_blocks_per_multiprocessor = 2;
+
 }  // namespace muster::gpu_backend

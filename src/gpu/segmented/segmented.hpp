@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/aggregates.hpp"
+#include "gpu/primitives/segments.hpp"
+
+namespace muster::gpu_backend {
+
+/// Writes `wanted` of each segment of `values` to `output`.
+void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
+                        core::column values, std::byte* output);
+
+// The two halves of that, for values that are aligned.
+void sum_segments(job& work, device_segments const& segments, core::scalar type, core::column values,
+                  std::byte* output);
+void search_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
+                     core::column values, std::byte* output);
+
+}  // namespace muster::gpu_backend
