@@ -84,6 +84,15 @@ add_misuse_test(PLAIN_LAMBDA_ON_DEVICE_ARRAY "${what_to_write}")
 add_misuse_test(DECLARED_FUNCTOR_WITHOUT_NVCC "${what_to_write}")
 if(MUSTER_CUDA)
   add_misuse_test(PLAIN_LAMBDA_ON_DEVICE_VECTOR "${what_to_write}" ${CMAKE_CUDA_COMPILER} -x cu --extended-lambda -c)
+
+  function(add_launch_misuse_test case diagnostic)
+    add_test(NAME misuse.${case}
+      COMMAND ${CMAKE_CUDA_COMPILER} -std=c++17 --expt-relaxed-constexpr -Werror=all-warnings -ptx -D${case}
+              -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/launch_misuse.cu)
+    set_tests_properties(misuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "${diagnostic}")
+  endfunction()
+  add_launch_misuse_test(KERNEL_CANNOT_AWAIT "error: no instance of function template .muster::gpu_backend::launch.")
+  add_launch_misuse_test(KERNEL_DOES_NOT_AWAIT "error #826-D: parameter .previous. was never referenced")
 endif()
 
 add_subdirectory(outside)

@@ -23,8 +23,8 @@ struct run_list {
 };
 
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    mark_runs(__grid_constant__ run_list const runs) {
-  await_previous_kernel();
+    mark_runs(previous_kernel const previous, __grid_constant__ run_list const runs) {
+  previous.await();
   runs.starts.mark_share(blockIdx.x, runs.count.get(), [&](std::size_t begin, unsigned length, auto mark) {
     runs.finder.with_test([&](auto load, auto starts_run) {
       stride_over<4>(
@@ -37,8 +37,9 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
 }
 
 __global__ void __launch_bounds__(reduce_threads)
-    count_runs(__grid_constant__ run_list const runs, group_progress* progress) {
-  await_previous_kernel();
+    count_runs(previous_kernel const previous, __grid_constant__ run_list const runs,
+               group_progress* progress) {
+  previous.await();
   std::size_t const groups = runs.starts.find_starts();
   if (threadIdx.x > 0) return;
   if (groups > 0) progress->groups = groups;
@@ -47,8 +48,9 @@ __global__ void __launch_bounds__(reduce_threads)
 }
 
 __global__ void __launch_bounds__(reduce_threads)
-    list_runs(__grid_constant__ run_list const runs, group_arrays const sorted, std::size_t const key_size) {
-  await_previous_kernel();
+    list_runs(previous_kernel const previous, __grid_constant__ run_list const runs,
+              group_arrays const sorted, std::size_t const key_size) {
+  previous.await();
   if (sorted.progress->to_reduce == 0) return;
   runs.starts.for_each_mark([&](std::size_t group, std::size_t start) {
     runs.offsets[group] = start;
@@ -57,17 +59,17 @@ __global__ void __launch_bounds__(reduce_threads)
 }
 
 __global__ void __launch_bounds__(reduce_threads)
-    write_lengths(std::uint64_t const* offsets, core::live_count const groups,
+    write_lengths(previous_kernel const previous, std::uint64_t const* offsets, core::live_count const groups,
                   core::index_array const counts) {
-  await_previous_kernel();
+  previous.await();
   for (std::size_t group = grid_thread(); group < groups.get(); group += grid_threads())
     counts.set(group, offsets[group + 1] - offsets[group]);
 }
 
 __global__ void __launch_bounds__(reduce_threads)
-    publish_groups(group_progress const* progress, std::size_t const records, std::size_t const capacity,
-                   result_sink const sink) {
-  await_previous_kernel();
+    publish_groups(previous_kernel const previous, group_progress const* progress, std::size_t const records,
+                   std::size_t const capacity, result_sink const sink) {
+  previous.await();
   publish(core::group_result(records, capacity, progress->verdict.overflow != 0, progress->groups), sink);
 }
 

@@ -179,13 +179,13 @@ struct value_reader {
 
 template <class Format, class Code>
 __global__ void __launch_bounds__(threads)
-    accumulate_records(__grid_constant__ core::key_word const key, __grid_constant__ value_reader const value,
-                       unsigned const count, __grid_constant__ group_table const table,
-                       unsigned const cache_pairs) {
+    accumulate_records(previous_kernel const previous, __grid_constant__ core::key_word const key,
+                       __grid_constant__ value_reader const value, unsigned const count,
+                       __grid_constant__ group_table const table, unsigned const cache_pairs) {
   extern __shared__ __align__(16) std::byte memory[];
   cell_cache<Code> cache(memory, cache_pairs, table.multiplier);
   __syncthreads();
-  await_previous_kernel();
+  previous.await();
   unsigned const step = gridDim.x * threads * batch;
   bool fits = true;
   for (unsigned first = blockIdx.x * threads * batch + threadIdx.x;
@@ -223,10 +223,11 @@ struct group_output {
 
 template <class Format>
 __global__ void __launch_bounds__(write_threads)
-    write_groups(__grid_constant__ group_table const table, group_output const out) {
+    write_groups(previous_kernel const previous, __grid_constant__ group_table const table,
+                 group_output const out) {
   using rows = accumulator_rows<Format>;
   using total = core::fixed_point<typename Format::total>;
-  await_previous_kernel();
+  previous.await();
   std::size_t const group = grid_thread();
   if (table.progress->groups > table.capacity) {
     if (group == 0) table.progress->to_sort = out.records;

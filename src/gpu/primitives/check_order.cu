@@ -16,9 +16,10 @@ constexpr unsigned per_thread = 8;
 constexpr unsigned stretch = warp_size * per_thread - 1;
 
 template <class Code>
-__global__ void __launch_bounds__(threads) find_disorder(__grid_constant__ core::key_word const key,
-                                                         core::live_count const live, unsigned* to_sort) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(threads)
+    find_disorder(previous_kernel const previous, __grid_constant__ core::key_word const key,
+                  core::live_count const live, unsigned* to_sort) {
+  previous.await();
   std::size_t const count = live.get();
   cuda::atomic_ref<unsigned, cuda::thread_scope_device> const verdict(*to_sort);
   unsigned const lane = threadIdx.x % warp_size;

@@ -7,9 +7,9 @@ namespace muster::gpu_backend {
 namespace {
 
 __global__ void __launch_bounds__(grid_move_threads)
-    copy_strided(core::column const from, std::size_t const size, core::live_count const count, std::byte* to,
-                 std::size_t const stride) {
-  await_previous_kernel();
+    copy_strided(previous_kernel const previous, core::column const from, std::size_t const size,
+                 core::live_count const count, std::byte* to, std::size_t const stride) {
+  previous.await();
   with_width(
       core::common_alignment(from.first, core::common_alignment(to, size | stride | from.stride)),
       [&](auto word) {

@@ -63,8 +63,9 @@ struct permutation {
 };
 
 template <class Word, class Index>
-__global__ void __launch_bounds__(threads) save_cuts(permutation<Word, Index> const task) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(threads)
+    save_cuts(previous_kernel const previous, permutation<Word, Index> const task) {
+  previous.await();
   std::size_t const count = task.count.get();
   for (std::size_t interval = task.first_subwarp(); task.cut_of(interval) < count;
        interval += task.subwarps()) {
@@ -76,7 +77,8 @@ __global__ void __launch_bounds__(threads) save_cuts(permutation<Word, Index> co
 /// ends one chain takes the block's next within the same loop, so that all stay busy and in step however the
 /// lengths fall.
 template <class Word, class Index>
-__global__ void __maxnreg__(40) follow_chains(permutation<Word, Index> const task) {
+__global__ void __maxnreg__(40)
+    follow_chains(previous_kernel const previous, permutation<Word, Index> const task) {
   __shared__ unsigned turns;
   unsigned const subwarps = threads / task.subwarp;
   if (threadIdx.x == 0) turns = subwarps;
@@ -87,7 +89,7 @@ __global__ void __maxnreg__(40) follow_chains(permutation<Word, Index> const tas
                              << (threadIdx.x % warp_size / task.subwarp * task.subwarp);
     return __shfl_sync(members, threadIdx.x % task.subwarp == 0 ? atomicAdd(&turns, 1) : 0, 0, task.subwarp);
   };
-  await_previous_kernel();
+  previous.await();
   std::size_t const count = task.count.get();
   std::size_t hole = cut_for(threadIdx.x / task.subwarp);
   std::size_t source = hole < count ? task.order[hole] : 0;
@@ -106,8 +108,9 @@ __global__ void __maxnreg__(40) follow_chains(permutation<Word, Index> const tas
 /// Each lane asks whether one position is the lowest of a cycle that no chain reached. The warp's teams then
 /// rotate those.
 template <class Word, class Index>
-__global__ void __launch_bounds__(threads) rotate_uncut(permutation<Word, Index> const task) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(threads)
+    rotate_uncut(previous_kernel const previous, permutation<Word, Index> const task) {
+  previous.await();
   std::size_t const count = task.count.get();
   unsigned const lane = threadIdx.x % warp_size;
   for (std::size_t base = grid_thread() - lane; base < count; base += grid_threads()) {

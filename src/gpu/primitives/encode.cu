@@ -43,9 +43,9 @@ __device__ __forceinline__ void encode_tile(core::key_word const& word, Index co
 
 template <class Code, class Index>
 __global__ void __launch_bounds__(threads, 4)
-    encode_tiles(__grid_constant__ core::key_word const word, Index const* order, record_move const copy,
-                 std::size_t tile, Code* codes, Index* indices) {
-  await_previous_kernel();
+    encode_tiles(previous_kernel const previous, __grid_constant__ core::key_word const word,
+                 Index const* order, record_move const copy, std::size_t tile, Code* codes, Index* indices) {
+  previous.await();
   std::size_t const count = copy.count.get();
   for (std::size_t first = blockIdx.x * tile; first < count; first += gridDim.x * tile) {
     encode_tile(word, order, copy, first, static_cast<unsigned>(::min(count - first, tile)), codes, indices);

@@ -17,9 +17,9 @@ constexpr unsigned in_flight = sizeof(Word) == 16 ? 4 : 8;
 /// record.
 template <class Word, class Index>
 __global__ void __launch_bounds__(threads)
-    gather_words(Word const* from, Word* to, Index const* order, core::live_count live, unsigned words,
-                 unsigned records_per_step) {
-  await_previous_kernel();
+    gather_words(previous_kernel const previous, Word const* from, Word* to, Index const* order,
+                 core::live_count live, unsigned words, unsigned records_per_step) {
+  previous.await();
   std::size_t const count = live.get();
   for (std::size_t first = std::size_t{blockIdx.x} * records_per_step; first < count;
        first += std::size_t{gridDim.x} * records_per_step) {

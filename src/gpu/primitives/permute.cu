@@ -16,17 +16,19 @@ struct order_verdict {
   unsigned is_bad;
 };
 
-__global__ void expect_permutation(order_verdict* verdict, std::uint64_t count) {
-  await_previous_kernel();
+__global__ void expect_permutation(previous_kernel const previous, order_verdict* verdict,
+                                   std::uint64_t count) {
+  previous.await();
   *verdict = {count, 0};
 }
 
 /// `count` indices are a permutation if they are in range and none finds its bit already set. If they are
 /// not, nothing is left to move.
 template <class Index>
-__global__ void __launch_bounds__(threads) check_order(Index const* order, std::size_t count, unsigned* named,
-                                                       order_verdict* verdict, finding_sink const findings) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(threads)
+    check_order(previous_kernel const previous, Index const* order, std::size_t count, unsigned* named,
+                order_verdict* verdict, finding_sink const findings) {
+  previous.await();
   std::size_t const i = grid_thread();
   if (i >= count) return;
   Index const index = order[i];

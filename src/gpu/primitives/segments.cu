@@ -5,8 +5,9 @@
 namespace muster::gpu_backend {
 namespace {
 
-__global__ void __launch_bounds__(grid_move_threads) check_offsets(device_segments const segments) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(grid_move_threads)
+    check_offsets(previous_kernel const previous, device_segments const segments) {
+  previous.await();
   grid_move(
       segments.table.count.capacity + 1, [&](std::size_t i) { return segments.table.is_sound(i); },
       [&](std::size_t /*index*/, bool is_sound) {

@@ -53,7 +53,7 @@ __device__ Candidate block_winner(Ranking const& ranking, Candidate mine) {
 
 template <class Reader, class Ranking, int Searches>
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    search_shares(shared_input const input, Reader const reader,
+    search_shares(previous_kernel const previous, shared_input const input, Reader const reader,
                   search<Ranking, Reader::most_keys, Searches> const task, answer const out) {
   using code = typename Ranking::code;
   using candidate = core::candidate<code>;
@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
   };
 
   // Every thread starts with the share's first element, so none needs a case for having seen nothing.
-  await_previous_kernel();
+  previous.await();
   share const mine = input.mine();
   std::size_t const begin = mine.begin;
   code rank[keys][Searches] = {};

@@ -22,7 +22,8 @@ struct sum_sinks {
 /// Thread `i` of each block carries word `i` of each total.
 template <class Format, class Reader>
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    sum_exactly(shared_input const input, Reader const reader, grid_state* state, sum_sinks const sinks) {
+    sum_exactly(previous_kernel const previous, shared_input const input, Reader const reader,
+                grid_state* state, sum_sinks const sinks) {
   using total = core::fixed_point<typename Format::total>;
   extern __shared__ __align__(16) std::byte memory[];
   __shared__ std::int64_t words[total::word_count];
@@ -34,7 +35,7 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
     accumulators[k].start(reinterpret_cast<typename block_accumulator<Format>::storage*>(memory)[k]);
   });
   __syncthreads();
-  await_previous_kernel();
+  previous.await();
   share const mine = input.mine();
   reader.sweep(mine, [&](typename Format::bits value, unsigned /*position*/, int k = 0) {
     accumulators[k].add(value);

@@ -8,8 +8,9 @@ namespace {
 
 constexpr unsigned clear_threads = 256;
 
-__global__ void __launch_bounds__(clear_threads) clear_vectors(uint4* vectors, std::size_t count) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(clear_threads)
+    clear_vectors(previous_kernel const previous, uint4* vectors, std::size_t count) {
+  previous.await();
   std::size_t const i = grid_thread();
   if (i < count) vectors[i] = uint4{};
 }

@@ -1,5 +1,5 @@
 // Launching the library's own kernels. From compute capability 9.0 a kernel may start while the one before it
-// is still running, which hides most of the gap between two launches.
+// is still running (programmatic dependent launch), which hides most of the gap between two launches.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -44,13 +44,21 @@ __device__ __forceinline__ void prefetch(void const* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-/// Every kernel calls this before it touches memory that the previous kernel may use.
-__device__ __forceinline__ void await_previous_kernel() {
+/// The first parameter of every kernel that `launch` takes, since the kernel before it may still be running.
+struct previous_kernel {
+  /// Call it before touching memory that the previous kernel may use. It also lets the next kernel start.
+  __device__ __forceinline__ void await() const {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-  cudaTriggerProgrammaticLaunchCompletion();
+    cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
 #endif
-}
+  }
+};
+
+// nvcc is silent about unused parameters by default. With this, a kernel that does not await gets a warning.
+#ifdef __NVCC__
+#pragma nv_diag_warning 826
+#endif
 
 void launch_kernel(job const& work, void const* kernel, grid shape, void** arguments);
 
@@ -60,10 +68,11 @@ struct exactly {
 };
 
 template <class... Parameters>
-void launch(job const& work, void (*kernel)(Parameters...), grid shape,
+void launch(job const& work, void (*kernel)(previous_kernel, Parameters...), grid shape,
             typename exactly<Parameters>::type... arguments) {
   if (work.is_sizing_pass()) return work.load_kernel(reinterpret_cast<void const*>(kernel));
-  void* addresses[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
+  previous_kernel previous;
+  void* addresses[] = {&previous, const_cast<void*>(static_cast<void const*>(&arguments))...};
   launch_kernel(work, reinterpret_cast<void const*>(kernel), shape, addresses);
 }
 

@@ -147,14 +147,14 @@ __device__ __forceinline__ void reduce_in_warp(Reducer const& reducer, bool ask,
 
 template <class Reducer>
 __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiprocessor)
-    reduce_shares(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
-                  carries<typename Reducer::state>* all_carries) {
+    reduce_shares(previous_kernel const previous, __grid_constant__ device_segments const segments,
+                  __grid_constant__ Reducer const reducer, carries<typename Reducer::state>* all_carries) {
   constexpr std::size_t overhead = core::segment_table::overhead;
   constexpr unsigned most_for_one = 8;
   constexpr unsigned most_for_four = 128;
   constexpr unsigned ahead = 320;
 
-  await_previous_kernel();
+  previous.await();
   if (segments.verdict->bad_offsets != 0) return;
   merge_path const path(segments.table, grid_threads() / warp_size);
   std::size_t const share = grid_thread() / warp_size;
@@ -198,9 +198,10 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
 /// Each warp finishes the segment that ends in its share but began in an earlier one.
 template <class Reducer>
 __global__ void __launch_bounds__(segment_threads)
-    fix_up_carries(__grid_constant__ device_segments const segments, __grid_constant__ Reducer const reducer,
+    fix_up_carries(previous_kernel const previous, __grid_constant__ device_segments const segments,
+                   __grid_constant__ Reducer const reducer,
                    carries<typename Reducer::state> const* all_carries) {
-  await_previous_kernel();
+  previous.await();
   std::size_t const share = grid_thread() / warp_size;
   if (segments.verdict->bad_offsets != 0) return;
   std::size_t const segment = all_carries[share].head_segment;

@@ -11,9 +11,9 @@ namespace {
 /// Neighbouring cells take the same first steps, so the searches read little more than the ends of their
 /// segments.
 __global__ void __launch_bounds__(grid_move_threads)
-    search_cells(__grid_constant__ core::cell_search const search, core::live_count const count,
-                 core::index_array const offsets, std::size_t const cells) {
-  await_previous_kernel();
+    search_cells(previous_kernel const previous, __grid_constant__ core::cell_search const search,
+                 core::live_count const count, core::index_array const offsets, std::size_t const cells) {
+  previous.await();
   for (std::size_t cell = grid_thread(); cell < cells; cell += grid_threads())
     offsets.set(cell, search.start_of(cell, count.get()));
 }

@@ -154,7 +154,8 @@ struct integer_summer : summer<Format> {
 /// Neighbours go to different blocks, since one marked segment suggests more.
 template <class Format>
 __global__ void __launch_bounds__(reduce_threads)
-    resum_exactly(__grid_constant__ device_segments const segments, summer<Format> const task) {
+    resum_exactly(previous_kernel const previous, __grid_constant__ device_segments const segments,
+                  summer<Format> const task) {
   using total = core::fixed_point<typename Format::total>;
   constexpr std::size_t most_for_one = 256;
   __shared__ typename float_accumulator<Format>::storage storage;
@@ -162,7 +163,7 @@ __global__ void __launch_bounds__(reduce_threads)
   __shared__ std::int64_t piece[total::word_count];
   __shared__ std::size_t listed[reduce_threads];
   __shared__ unsigned listed_count;
-  await_previous_kernel();
+  previous.await();
   if (segments.verdict->uncertain == 0) return;
   core::segment_table const& table = segments.table;
 

@@ -15,8 +15,9 @@ constexpr unsigned threads = 256;
 constexpr std::size_t piece = std::size_t{1} << 30U;
 
 __global__ void __launch_bounds__(threads)
-    place_by_lookup(__grid_constant__ core::key_word const key, record_move const records) {
-  await_previous_kernel();
+    place_by_lookup(previous_kernel const previous, __grid_constant__ core::key_word const key,
+                    record_move const records) {
+  previous.await();
   std::size_t const count = records.count.capacity;
   for (std::size_t index = grid_thread(); index < count; index += grid_threads()) {
     std::uint64_t const code = key.at(index);

@@ -25,7 +25,8 @@ constexpr unsigned threads = 256;
 /// Counts the digits of every pass over one field at once.
 constexpr unsigned count_threads = 512;
 __global__ void __launch_bounds__(count_threads)
-    count_digits(__grid_constant__ core::key_field const field, unsigned count, unsigned* totals) {
+    count_digits(previous_kernel const previous, __grid_constant__ core::key_field const field,
+                 unsigned count, unsigned* totals) {
   constexpr int keys_per_thread = 8;
   constexpr unsigned copies = 4;  // thin out the collisions that skewed digits cause
   __shared__ unsigned counts[64 / digit_bits * digits][copies];
@@ -33,7 +34,7 @@ __global__ void __launch_bounds__(count_threads)
   for (unsigned i = threadIdx.x; i < passes * digits * copies; i += count_threads)
     counts[i / copies][i % copies] = 0;
   __syncthreads();
-  await_previous_kernel();
+  previous.await();
   constexpr std::size_t tile = std::size_t{count_threads} * keys_per_thread;
   for (std::size_t first = blockIdx.x * tile + threadIdx.x; first < count; first += gridDim.x * tile) {
     unsigned index[keys_per_thread];
@@ -121,7 +122,8 @@ struct tile_shape {
 /// One stable pass. CUB ranks the tile's digits; then the tile leaves in sorted order, so that records of one
 /// digit are stored side by side.
 template <std::size_t Size>
-__global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__ radix_pass const pass) {
+__global__ void __launch_bounds__(threads, 4)
+    scatter_by_digit(previous_kernel const previous, __grid_constant__ radix_pass const pass) {
   using shape = tile_shape<Size>;
   using word = typename shape::word;
   using block_rank = cub::BlockRadixRankMatchEarlyCounts<threads, digit_bits, false>;
@@ -136,7 +138,7 @@ __global__ void __launch_bounds__(threads, 4) scatter_by_digit(__grid_constant__
   __shared__ unsigned ticket;
 
   // Tiles are taken in the order in which blocks start, so none waits for a block that is not running.
-  await_previous_kernel();
+  previous.await();
   if (threadIdx.x == 0) ticket = atomicAdd(pass.tickets, 1U);
   __syncthreads();
   unsigned const tile = ticket;

@@ -32,14 +32,14 @@ struct sorted_tiles {
 /// may be the input. Otherwise the first blocks each sort a tile's keys, while any others copy the records.
 template <class Code, class Shape>
 __global__ void __launch_bounds__(threads, 1)
-    sort_tiles(__grid_constant__ core::key_word const key, record_move const records,
-               sorted_tiles<Code> const out) {
+    sort_tiles(previous_kernel const previous, __grid_constant__ core::key_word const key,
+               record_move const records, sorted_tiles<Code> const out) {
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<Code> storage;
   block_sorter<Code, Shape> sorter(storage, memory, out.tile);
   auto* const codes = reinterpret_cast<Code*>(memory + Shape::bytes(out.tile));
   std::byte* const tile = memory + Shape::bytes(out.tile, sizeof(Code));
-  await_previous_kernel();
+  previous.await();
   auto const total = static_cast<unsigned>(records.count.get());
 
   if (blockIdx.x >= out.tiles) {
@@ -81,7 +81,7 @@ constexpr unsigned searches = most_small_tiles / place_warps;  // for each threa
 /// each other one.
 template <class Code>
 __global__ void __launch_bounds__(place_warps* warp_size)
-    place_by_search(record_move const records, sorted_tiles<Code> const in) {
+    place_by_search(previous_kernel const previous, record_move const records, sorted_tiles<Code> const in) {
   __shared__ unsigned places[warp_size];
   __shared__ unsigned indices[warp_size];
   unsigned const first = blockIdx.x * warp_size;
@@ -89,7 +89,7 @@ __global__ void __launch_bounds__(place_warps* warp_size)
   unsigned const own_tile = first / in.tile;
   if (threadIdx.x < warp_size) places[lane] = first % in.tile + lane;
   __syncthreads();
-  await_previous_kernel();
+  previous.await();
   auto const total = static_cast<unsigned>(records.count.get());
   if (first >= total) return;
   unsigned const count = ::min(total - first, unsigned{warp_size});

@@ -32,12 +32,13 @@ struct filter_task {
 };
 
 __global__ void __launch_bounds__(threads)
-    draw_sample(__grid_constant__ filter_task const task, unsigned const draws) {
+    draw_sample(previous_kernel const previous, __grid_constant__ filter_task const task,
+                unsigned const draws) {
   using draw_reduce = cub::WarpReduce<tag, most_draws>;
   __shared__ typename draw_reduce::TempStorage storage[threads / most_draws];
   std::uint64_t const position =
       __umul64hi(core::random_bits(std::uint64_t{fresh_seed()} << 32U | grid_thread()), task.count);
-  await_previous_kernel();
+  previous.await();
   tag mine{~std::uint64_t{0}, ~std::uint64_t{0}};
   if (threadIdx.x % most_draws < draws) mine = {task.word.at(position), position};
   mine = draw_reduce(storage[threadIdx.x / most_draws]).Reduce(mine, [](tag const& a, tag const& b) {
@@ -47,13 +48,14 @@ __global__ void __launch_bounds__(threads)
 }
 
 /// Sorts the sample by code. If the chosen one has equals, it sorts again, by their positions.
-__global__ void __launch_bounds__(eight_each::threads) pick_threshold(tag* sample, unsigned const rank) {
+__global__ void __launch_bounds__(eight_each::threads)
+    pick_threshold(previous_kernel const previous, tag* sample, unsigned const rank) {
   using sorter_type = block_sorter<std::uint64_t, eight_each>;
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<std::uint64_t> storage;
   auto* const keys = reinterpret_cast<std::uint64_t*>(memory);
   sorter_type sorter(storage, reinterpret_cast<std::byte*>(keys + sample_size), sample_size);
-  await_previous_kernel();
+  previous.await();
   std::uint64_t chosen = 0;
 #pragma unroll 1
   for (bool by_position : {false, true}) {
@@ -125,16 +127,17 @@ __device__ __forceinline__ void mark(filter_task const& task, unsigned number, t
 
 template <class Reader>
 __global__ void __launch_bounds__(threads, reduce_blocks_per_multiprocessor)
-    mark_shares(__grid_constant__ filter_task const task) {
-  await_previous_kernel();
+    mark_shares(previous_kernel const previous, __grid_constant__ filter_task const task) {
+  previous.await();
   mark<Reader>(task, blockIdx.x, task.sample[0]);
 }
 
 /// Turns the shares' counts into starts. About once in a billion times too few or too many have passed. Then
 /// this one block bisects for a better threshold, in at most as many reads as a tag has bits.
-__global__ void __launch_bounds__(threads) scan_or_bisect(__grid_constant__ filter_task const task,
-                                                          std::size_t const k, std::size_t const capacity) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(threads)
+    scan_or_bisect(previous_kernel const previous, __grid_constant__ filter_task const task,
+                   std::size_t const k, std::size_t const capacity) {
+  previous.await();
   int const position_bits = core::bit_width(task.count);
   unsigned __int128 low = 0;
   unsigned __int128 high =
@@ -152,9 +155,9 @@ __global__ void __launch_bounds__(threads) scan_or_bisect(__grid_constant__ filt
 }
 
 __global__ void __launch_bounds__(threads)
-    collect_marked(__grid_constant__ filter_task const task, candidates const kept,
-                   std::size_t const first_index) {
-  await_previous_kernel();
+    collect_marked(previous_kernel const previous, __grid_constant__ filter_task const task,
+                   candidates const kept, std::size_t const first_index) {
+  previous.await();
   task.marks.for_each_mark([&](std::size_t rank, std::size_t position) {
     if (kept.records.first != nullptr)
       return copy_record(kept.payload + rank * kept.payload_size, kept.records.at(first_index + position),

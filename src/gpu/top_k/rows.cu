@@ -24,8 +24,9 @@ constexpr unsigned warp_threads = 256;
 /// Lane i holds the i-th best so far. The first batch gives up its best one at a time. After that, an element
 /// that clears the bar is inserted by moving those behind it up a lane.
 template <class Code, unsigned Batch>
-__global__ void __launch_bounds__(warp_threads) insert_in_lanes(__grid_constant__ row_task const task) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(warp_threads)
+    insert_in_lanes(previous_kernel const previous, __grid_constant__ row_task const task) {
+  previous.await();
   unsigned const lane = threadIdx.x % warp_size;
   for (std::size_t row = grid_thread() / warp_size; row < task.rows; row += grid_threads() / warp_size) {
     Code codes[Batch];
@@ -92,7 +93,8 @@ constexpr unsigned shortlist_threads = eight_each::threads;
 /// back to k.
 template <class Code>
 __global__ void __launch_bounds__(shortlist_threads, 2)
-    keep_shortlist(__grid_constant__ row_task const task, unsigned const capacity) {
+    keep_shortlist(previous_kernel const previous, __grid_constant__ row_task const task,
+                   unsigned const capacity) {
   using sorter_type = block_sorter<Code, eight_each>;
   constexpr unsigned items = sorter_type::items;
   using block_scan = cub::BlockScan<unsigned, shortlist_threads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -101,7 +103,7 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
   __shared__ typename block_scan::TempStorage scan_storage;
   auto* const listed = reinterpret_cast<unsigned*>(memory);
   sorter_type sorter(storage, memory + capacity * sizeof *listed, capacity);
-  await_previous_kernel();
+  previous.await();
   std::size_t const row_begin = std::size_t{blockIdx.x} * task.length;
   auto const read = [&](auto position, auto& codes) {
     task.word.read_at(

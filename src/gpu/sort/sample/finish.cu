@@ -135,11 +135,12 @@ __device__ __noinline__ void finish_overfull(finisher<Code, Shape> const block, 
 
 template <class Code, class Shape>
 __global__ void __launch_bounds__(Shape::threads, resident_blocks<Shape>)
-    finish_bucket(__grid_constant__ items const data, __grid_constant__ level const last) {
+    finish_bucket(previous_kernel const previous, __grid_constant__ items const data,
+                  __grid_constant__ level const last) {
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ typename finisher<Code, Shape>::storage storage;
   static_assert(sizeof storage + 512 <= block_sort_fixed_bytes);
-  await_previous_kernel();
+  previous.await();
   unsigned const total = last.buckets_to_finish();
   finisher<Code, Shape> block(data, last, storage, memory);
   bool is_done = true;

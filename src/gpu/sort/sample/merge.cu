@@ -51,8 +51,9 @@ __device__ __forceinline__ void merge_segment(level const& last, segment const m
   }
 }
 
-__global__ void __launch_bounds__(threads) merge_neighbours(__grid_constant__ level const last) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(threads)
+    merge_neighbours(previous_kernel const previous, __grid_constant__ level const last) {
+  previous.await();
   for_each_task(last.segments_in_use(), [&](unsigned number) { merge_segment(last, last.segments[number]); });
 }
 

@@ -162,8 +162,9 @@ __device__ __forceinline__ void partition(items const& data, level const& step, 
 
 template <class Code, unsigned PerThread>
 __global__ void __launch_bounds__(threads, 4)
-    partition_tile(__grid_constant__ items const data, __grid_constant__ level const step) {
-  await_previous_kernel();
+    partition_tile(previous_kernel const previous, __grid_constant__ items const data,
+                   __grid_constant__ level const step) {
+  previous.await();
   for_each_task(step.tiles_in_use(),
                 [&](unsigned number) { partition<Code, PerThread>(data, step, number); });
 }

@@ -22,8 +22,9 @@ __device__ void leave_to_levels(given_segments const& list, unsigned begin, unsi
 
 template <class Code>
 __global__ void __launch_bounds__(threads, resident_blocks<eight_each>)
-    sort_whole_segments(__grid_constant__ items const data, __grid_constant__ device_segments const segments,
-                        unsigned const capacity, __grid_constant__ longer_segments const longer) {
+    sort_whole_segments(previous_kernel const previous, __grid_constant__ items const data,
+                        __grid_constant__ device_segments const segments, unsigned const capacity,
+                        __grid_constant__ longer_segments const longer) {
   using sorter_type = block_sorter<Code, eight_each>;
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<Code> storage;
@@ -35,7 +36,7 @@ __global__ void __launch_bounds__(threads, resident_blocks<eight_each>)
   shared_tile<threads> const tile{data, memory, capacity};
 
   core::segment_table const& table = segments.table;
-  await_previous_kernel();
+  previous.await();
   if (segments.verdict->bad_offsets != 0) return;
   if (unsigned const side = threadIdx.x / warp_size; side < 2) {
     merge_path const path(table, gridDim.x);

@@ -117,8 +117,9 @@ __device__ __forceinline__ void draw(items const& data, level const& step, segme
 // In a large array nearly every sample misses the TLB, and one multiprocessor serves such misses slowly. So
 // there the whole GPU draws the samples first, all segments moving through the array together.
 
-__global__ void __launch_bounds__(threads) survey_segments(__grid_constant__ level const step) {
-  await_previous_kernel();
+__global__ void __launch_bounds__(threads)
+    survey_segments(previous_kernel const previous, __grid_constant__ level const step) {
+  previous.await();
   if (blockIdx.x < step.segments_in_use()) survey<8>(step, blockIdx.x);
 }
 
@@ -126,8 +127,9 @@ constexpr unsigned draw_threads = 64;
 
 template <class Code>
 __global__ void __launch_bounds__(draw_threads)
-    draw_samples(__grid_constant__ items const data, __grid_constant__ level const step) {
-  await_previous_kernel();
+    draw_samples(previous_kernel const previous, __grid_constant__ items const data,
+                 __grid_constant__ level const step) {
+  previous.await();
   if (blockIdx.x % step.segment_total >= step.segments_in_use()) return;
   segment const mine = step.segments[blockIdx.x % step.segment_total];
   unsigned const index[1] = {blockIdx.x / step.segment_total * draw_threads + threadIdx.x};
@@ -176,8 +178,9 @@ __device__ __forceinline__ void sample_segment(items const& data, level const& s
 
 template <class Code, class Shape>
 __global__ void __launch_bounds__(threads, 2)
-    pick_splitters(__grid_constant__ items const data, __grid_constant__ level const step) {
-  await_previous_kernel();
+    pick_splitters(previous_kernel const previous, __grid_constant__ items const data,
+                   __grid_constant__ level const step) {
+  previous.await();
   for_each_task(step.segments_in_use(), [&](unsigned number) {
     if (step.merged != nullptr && number == 0 && threadIdx.x == 0) *step.merged_count = 0;
     sample_segment<Code, Shape>(data, step, number);
