@@ -36,6 +36,7 @@ add_executable(muster_tests
   keys_test.cpp
   long_keys_test.cpp
   permute_test.cpp
+  scratch_arena_test.cpp
   scratch_test.cpp
   segmented_sort_test.cpp
   segmented_test.cpp

@@ -1,7 +1,6 @@
 #include "gpu/runtime/job.hpp"
 
 #include <chrono>
-#include <cstdint>
 #include <thread>
 #include <utility>
 
@@ -32,16 +31,6 @@ void* job::stream_memory() {
   return *stream_memory_;
 }
 
-std::byte* job::take(std::size_t bytes) {
-  // The sizing pass's addresses are never followed, but are distinct and aligned as the real ones will be.
-  std::uintptr_t const base =
-      block_ ? reinterpret_cast<std::uintptr_t>(block_->data()) : scratch_block::alignment;
-  std::size_t const offset = taken_;
-  taken_ += core::round_up(bytes, scratch_block::alignment);
-  most_taken_ = std::max(most_taken_, taken_);
-  return reinterpret_cast<std::byte*>(base + offset);  // NOLINT(performance-no-int-to-ptr)
-}
-
 std::byte* job::stage(core::array const& array, bool reads, bool writes) {
   if (array.on_device || array.count == 0) return array.data;
   waits_ = true;
@@ -51,7 +40,7 @@ std::byte* job::stage(core::array const& array, bool reads, bool writes) {
   if (known == staged_.end()) known = staged_.insert(known, {array, reads, writes});
   known->is_written |= writes;
   if (known->device != nullptr) return known->device;
-  known->device = take(array.bytes());
+  known->device = scratch<std::byte>(array.bytes());
   if (reads) {
     await_host_data();
     upload(known->device, array.data, array.bytes(), known->backup ? known->backup->data() : nullptr);
@@ -111,7 +100,7 @@ void job::await_host_data() {
   if (!call_.may_give_up) return MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
   // The stream is private, so nothing on it writes the data. But an upload could not give up once it had
   // begun, and this shows whether work on the stream gets its turn.
-  MUSTER_CUDA_CALL(cudaMemsetAsync, block_->data() + taken_ - 1, 0, 1, stream_);
+  MUSTER_CUDA_CALL(cudaMemsetAsync, block_->data() + arena_.used() - 1, 0, 1, stream_);
   await_or_give_up(0);
 }
 
@@ -136,14 +125,14 @@ void job::upload(std::byte* device, std::byte const* host, std::size_t bytes, st
 
 void job::download(std::byte* host, std::byte const* device, std::size_t bytes) {
   if (is_sizing_pass_) return;
-  if (call_.may_give_up) await_or_give_up(most_taken_);
+  if (call_.may_give_up) await_or_give_up(arena_.capacity());
   has_begun_download_ = true;
   gpu_backend::download(context_, host, device, bytes, stream_);
 }
 
 void job::report_need() const {
   std::size_t& need = *call_.where.settings().measured_bytes;
-  need = std::max(need, scratch_block::workspace_size(most_taken_ + cub_bytes_));
+  need = std::max(need, scratch_block::workspace_size(arena_.peak() + cub_bytes_));
 }
 
 bool job::begin() {
@@ -167,12 +156,11 @@ bool job::begin() {
     array.device = nullptr;
     if (array.is_read && array.is_written) array.backup.emplace(array.host.bytes());
   }
-  if (std::size_t const bytes = most_taken_ + cub_bytes_; bytes > 0)
+  if (std::size_t const bytes = arena_.peak() + cub_bytes_; bytes > 0)
     block_.emplace(call_, context_.pool(), bytes,
                    capturing_ ? tenure_in_graph_ : scratch_block::tenure::stream_ordered);
   is_sizing_pass_ = false;
-  cub_offset_ = most_taken_;
-  taken_ = 0;
+  arena_ = block_ ? scratch_arena(block_->data(), arena_.peak()) : scratch_arena(nullptr, 0);
   return true;
 }
 

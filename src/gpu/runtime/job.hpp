@@ -25,7 +25,7 @@ namespace muster::gpu_backend {
 
 class job {
  public:
-  /// Runs `steps(job)`, which must ask for the same scratch both times.
+  /// Runs `steps(job)`. Taking more scratch the second time throws `std::logic_error`.
   template <class Steps>
   static void run(detail::call const& call, Steps steps) {
     job current(call);
@@ -51,7 +51,7 @@ class job {
 
   template <class T>
   T* scratch(std::size_t count) {
-    return reinterpret_cast<T*>(take(count * sizeof(T)));
+    return arena_.take<T>(count);
   }
 
   /// If the call is captured, its graph then owns the scratch. That holds memory for each call, where
@@ -95,26 +95,27 @@ class job {
   template <class Algorithm>
   void call_cub(char const* name, Algorithm algorithm) {
     static_cast<void>(cudaGetLastError());  // CUB would take an earlier failure for its own, and remember it
-    std::size_t bytes = cub_bytes_;
-    check(algorithm(is_sizing_pass_ ? nullptr : block_->data() + cub_offset_, bytes), name);
+    if (!is_sizing_pass_ && cub_bytes_ == 0) scratch_arena::report_overrun();
+    std::size_t bytes = cub_bytes_;  // CUB refuses too few
+    check(algorithm(is_sizing_pass_ ? nullptr : block_->data() + arena_.capacity(), bytes), name);
     if (is_sizing_pass_) cub_bytes_ = std::max(cub_bytes_, bytes);
   }
 
   /// Runs `steps`, whose scratch is free again afterwards. They may not bring in arrays from the host.
   template <class Steps>
   void briefly(Steps steps) {
-    std::size_t const taken = taken_;
+    std::size_t const used = arena_.used();
     steps();
-    taken_ = taken;
+    arena_.rewind(used);
   }
 
   /// While measuring: counts `steps` as something that might run instead of what follows.
   template <class Steps>
   void alternative(Steps steps) {
-    std::size_t const taken = taken_;
+    scratch_arena const before = arena_;
     steps();
     report_need();
-    most_taken_ = taken_ = taken;
+    arena_ = before;
     cub_bytes_ = 0;
   }
 
@@ -137,7 +138,6 @@ class job {
   [[nodiscard]] bool needs_synchronization();
   /// Leaves the host's inputs as they were, and nothing under way that could still write host memory.
   void roll_back() noexcept;
-  std::byte* take(std::size_t bytes);
   std::byte* stage(core::array const& array, bool reads, bool writes);
 
   detail::call call_;
@@ -152,10 +152,8 @@ class job {
   bool has_begun_download_ = false;
   scratch_block::tenure tenure_in_graph_ = scratch_block::tenure::allocation_node;
   std::optional<void*> stream_memory_;
-  std::size_t taken_ = 0;
-  std::size_t most_taken_ = 0;
-  std::size_t cub_offset_ = 0;  // CUB's algorithms run one at a time, so they share the end of the block
-  std::size_t cub_bytes_ = 0;
+  scratch_arena arena_;
+  std::size_t cub_bytes_ = 0;  // CUB's algorithms run one at a time, so they share the end of the block
   std::vector<staged> staged_;
   std::optional<scratch_block> block_;
   std::optional<mailbox> mailbox_;

@@ -7,6 +7,7 @@
 
 #include <muster/detail/description.hpp>
 
+#include "gpu/runtime/scratch_arena.hpp"
 #include "gpu/runtime/scratch_pool.hpp"
 
 namespace muster::gpu_backend {
@@ -15,7 +16,7 @@ namespace muster::gpu_backend {
 /// back in stream order.
 class scratch_block {
  public:
-  static constexpr std::size_t alignment = 256;
+  static constexpr std::size_t alignment = scratch_arena::alignment;
 
   /// What a workspace at any address must hold to supply `bytes`.
   static constexpr std::size_t workspace_size(std::size_t bytes) {

@@ -51,8 +51,9 @@ void sample_records(job& work, sort_task const& task, items const& data) {
   core::live_count count = task.records.count;
   if (task.in_place() && task.segments == nullptr && worth_checking_order(count.capacity))
     count = unless_in_order(work, task.words.front(), count);
+  std::size_t const bytes = sample_sort_bytes(work.device(), data, count.capacity, task.segments);
   sample_sort(work, data, count, task.segments, task.records.count.address != nullptr,
-              work.scratch<std::byte>(sample_sort_bytes(work.device(), data, count.capacity, task.segments)));
+              {work.scratch<std::byte>(bytes), bytes});
 }
 
 void run_strategy(job& work, sort_task const& task) {

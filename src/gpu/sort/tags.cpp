@@ -80,7 +80,8 @@ class tag_sort {
                      {indices, indices, sizeof(Index)},
                      core::word_of_codes({reinterpret_cast<std::byte*>(codes), sizeof(Code)}, sizeof(Code),
                                          core::bit_size<Code>)};
-    std::byte* const memory = spare(sample_sort_bytes(work_.device(), tags, count_, task_.segments));
+    std::size_t const bytes = sample_sort_bytes(work_.device(), tags, count_, task_.segments);
+    scratch_arena const memory(spare(bytes), bytes);
     for_each_word(codes, order, [&](int /*bits*/) {
       sample_sort(work_, tags, unsorted, task_.segments, task_.records.count.address != nullptr, memory);
     });

@@ -6,24 +6,6 @@
 namespace muster::gpu_backend {
 namespace {
 
-/// Hands out consecutive pieces of a block.
-class carver {
- public:
-  explicit carver(std::byte* block) : block_(block) {}
-
-  template <class T>
-  T* take(std::size_t count) {
-    std::size_t const offset = used_;
-    used_ += core::round_up(count * sizeof(T), 256);
-    return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(block_) + offset);
-  }
-  [[nodiscard]] std::size_t used() const { return used_; }
-
- private:
-  std::byte* block_;
-  std::size_t used_ = 0;
-};
-
 levels_plan plan_for(device_limits const& device, items const& data, workload const& load) {
   levels_plan plan = plan_levels(load, data.item_size(), data.key.bits > 32 ? 8 : 4, device.multiprocessors,
                                  device.shared_bytes);
@@ -31,7 +13,7 @@ levels_plan plan_for(device_limits const& device, items const& data, workload co
   return plan;
 }
 
-level next_level(level const& previous, int number, levels_plan const& plan, carver& scratch) {
+level next_level(level const& previous, int number, levels_plan const& plan, scratch_arena& scratch) {
   level_plan const& shape = plan.levels.at(number);
   level step = previous;
   if (number > 0) step.earlier_sizes[number - 1] = previous.bucket_size;
@@ -66,7 +48,7 @@ struct level_arrays {
   std::byte* keyed[2];
   std::byte* companion[2];
 
-  level_arrays(items const& data, std::size_t count, bool needs_two, carver& scratch)
+  level_arrays(items const& data, std::size_t count, bool needs_two, scratch_arena& scratch)
       : keyed{data.keyed.to != nullptr ? data.keyed.to : const_cast<std::byte*>(data.keyed.from)},
         companion{data.companion.to} {
     for (int side = needs_two ? 0 : 1; side < 2; ++side) {
@@ -97,7 +79,7 @@ struct segment_plan {
 
   [[nodiscard]] bool has_longer() const { return loads[0].segments + loads[1].segments > 0; }
 
-  longer_segments make_lists(carver& scratch) const {
+  longer_segments make_lists(scratch_arena& scratch) const {
     auto* const totals = scratch.take<given_segments::totals>(2);
     return {{{scratch.take<given_segments::entry>(loads[0].segments), totals},
              {scratch.take<given_segments::entry>(loads[1].segments), totals + 1}},
@@ -106,7 +88,7 @@ struct segment_plan {
 };
 
 std::size_t level_bytes(device_limits const& device, items const& data, workload const& load, bool is_given,
-                        carver scratch) {
+                        scratch_arena scratch) {
   levels_plan const plan = plan_for(device, data, load);
   level_arrays const arrays(data, load.count, is_given && plan.level_count > 1, scratch);
   level step{};
@@ -116,7 +98,7 @@ std::size_t level_bytes(device_limits const& device, items const& data, workload
 }
 
 void run_levels(job const& work, items data, workload const& load, core::live_count count,
-                given_segments given, bool may_be_few, carver pieces) {
+                given_segments given, bool may_be_few, scratch_arena pieces) {
   strip const keyed = data.keyed;
   strip const companion = data.companion;
   levels_plan const plan = plan_for(work.device(), data, load);
@@ -153,7 +135,7 @@ void run_levels(job const& work, items data, workload const& load, core::live_co
 
 std::size_t sample_sort_bytes(device_limits const& device, items const& data, std::size_t count,
                               device_segments const* segments) {
-  carver scratch(nullptr);
+  scratch_arena scratch;
   if (segments == nullptr) {
     size_classes const limits(device.multiprocessors);
     std::size_t bytes = level_bytes(device, data, {count}, false, scratch);
@@ -173,8 +155,7 @@ std::size_t sample_sort_bytes(device_limits const& device, items const& data, st
 }
 
 void sample_sort(job const& work, items const& data, core::live_count count, device_segments const* segments,
-                 bool may_be_few, std::byte* scratch) {
-  carver pieces(scratch);
+                 bool may_be_few, scratch_arena pieces) {
   if (segments == nullptr) return run_levels(work, data, {count.capacity}, count, {}, may_be_few, pieces);
   segment_plan const plan(work.device(), data, segments->table);
   if (!plan.has_longer()) return sort_short_segments(work, data, *segments, plan.capacity, {});
