@@ -42,10 +42,16 @@ using bfloat16_format = float_format<std::uint16_t, 8, float>;
 using float32_format = float_format<std::uint32_t, 24, float>;
 using float64_format = float_format<std::uint64_t, 53, double>;
 
+// A type that this switch misses is an error whatever the build's flags.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wswitch-enum"
 /// Calls `visit(Format{})` for the format of `type`.
 template <class Visit>
 constexpr auto with_format(scalar type, Visit visit) {
   switch (type) {
+    case scalar::boolean:
+    case scalar::text:
+    case scalar::uint8: return visit(integer_format<std::uint8_t>{});
     case scalar::uint16: return visit(integer_format<std::uint16_t>{});
     case scalar::uint32: return visit(integer_format<std::uint32_t>{});
     case scalar::uint64: return visit(integer_format<std::uint64_t>{});
@@ -57,9 +63,10 @@ constexpr auto with_format(scalar type, Visit visit) {
     case scalar::bfloat16: return visit(bfloat16_format{});
     case scalar::float32: return visit(float32_format{});
     case scalar::float64: return visit(float64_format{});
-    default: return visit(integer_format<std::uint8_t>{});  // also booleans and text
   }
+  __builtin_unreachable();
 }
+#pragma GCC diagnostic pop
 
 /// Calls `visit(Bits{})` for the unsigned integer of the size of `type`.
 template <class Visit>

@@ -16,8 +16,10 @@ constexpr bool pays_for_transfer(operation what, std::size_t count, std::size_t 
     case operation::sort: return count >= 4096 && record_size * threads <= 2560;
     case operation::by_key: return count >= 4096 && record_size * threads <= 4096;
     case operation::segmented_sort: return count >= 16'384 && record_size * threads <= 128;
-    default: return false;
+    case operation::reduction:
+    case operation::top_k: break;
   }
+  return false;
 }
 
 /// `chooses_gpu` for a call that is about to run, whose work counts towards the GPU's start.
