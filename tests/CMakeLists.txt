@@ -54,17 +54,19 @@ if(MUSTER_CUDA)
   target_compile_definitions(muster_test_support PUBLIC MUSTER_WITH_CUDA)
   target_link_libraries(muster_test_support PUBLIC CUDA::cudart_static)
   target_sources(muster_test_support PRIVATE support/slow_kernels.cu)
-  target_sources(muster_tests PRIVATE graphs_test.cpp host_memory_test.cpp key_function_test.cu large_test.cu streams_test.cu)
+  target_sources(muster_tests PRIVATE graphs_test.cpp host_memory_test.cpp injected_tuning.cpp
+    key_function_test.cu large_test.cu streams_test.cu)
 endif()
 
 muster_discover_tests(muster_tests)
 
-# Again, as a GPU with the least shared memory runs them, with many buckets overfull, and with thresholds that miss.
-foreach(limit SHARED_BYTES=65536 BUCKET_CAPACITY=512 SAFETY=0)
-  add_test(NAME gpu_tests_with.${limit} COMMAND muster_tests --gtest_filter=*gpu_device_data:counted*gpu_graph:gpu_scratch.the_measured*)
-  set_tests_properties(gpu_tests_with.${limit} PROPERTIES
-    ENVIRONMENT MUSTER_TEST_${limit} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
-endforeach()
+if(MUSTER_CUDA)
+  foreach(tuning least_shared_memory small_gpu overfull_buckets missed_thresholds)
+    add_test(NAME gpu_tests_with.${tuning} COMMAND muster_tests --gtest_filter=*gpu_device_data:counted*gpu_graph:gpu_scratch.the_measured*)
+    set_tests_properties(gpu_tests_with.${tuning} PROPERTIES
+      ENVIRONMENT MUSTER_TEST_TUNING=${tuning} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+  endforeach()
+endif()
 
 # A compiler and its flags may follow.
 function(add_misuse_test case sentence)

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <utility>
 
 #include "core/misuse.hpp"
 #include "dispatch/choice.hpp"
@@ -16,10 +17,21 @@ namespace {
 
 using namespace gpu_backend;
 
+constexpr tuning large_gpu = tuning_for({90, 132, 227 << 10, 50 << 20});
+constexpr tuning small_gpu = tuning_for({75, 40, 64 << 10, 4 << 20});
+
+TEST(strategies, the_generic_tuning_follows_the_device) {
+  EXPECT_LT(small_gpu.sort.radix_from, large_gpu.sort.radix_from);
+  EXPECT_TRUE(plan_levels({1 << 20}, 8, 4, small_gpu).samples_by_grid);
+  EXPECT_FALSE(plan_levels({1 << 20}, 8, 4, tuning_for({75, 40, 64 << 10, 64 << 20})).samples_by_grid);
+  EXPECT_LE(tuning_for({87, 64, 163 << 10, 1 << 20}).sample_sort.prefetch_distance, 3);
+}
+
 TEST(strategies, shares_cover_the_input_and_respect_their_limit) {
-  for (std::size_t const resident : {1, 40, 264}) {
+  for (unsigned const multiprocessors : {1, 20, 132}) {
+    tuning const tuned = generic_tuning({80, multiprocessors, 64 << 10, 4 << 20});
     for (std::size_t count = 1; count < std::size_t{1} << 40U; count += count / 7 + 1) {
-      reduce_plan const plan = plan_reduction(count, 4, resident);
+      reduce_plan const plan = plan_reduction(count, 4, tuned);
       ASSERT_LE(plan.share, largest_share);
       ASSERT_GE(plan.blocks * plan.share, count);
       ASSERT_LT((plan.blocks - 1) * plan.share, count);
@@ -29,43 +41,78 @@ TEST(strategies, shares_cover_the_input_and_respect_their_limit) {
 }
 
 TEST(strategies, small_reductions_take_one_block) {
-  EXPECT_EQ(plan_reduction(0, 4, 264).blocks, 1);
-  EXPECT_EQ(plan_reduction(10'000, 8, 264).blocks, 1);
+  EXPECT_EQ(plan_reduction(0, 4, large_gpu).blocks, 1);
+  EXPECT_EQ(plan_reduction(10'000, 8, large_gpu).blocks, 1);
 }
 
-constexpr std::size_t large_shared = 227 << 10;
-constexpr std::size_t small_shared = 64 << 10;
+/// A sort in place, by an aligned member.
+sort_shape by_member(std::size_t count, std::size_t size, int bits) {
+  sort_shape shape{count, size, bits};
+  shape.in_place = shape.keys_are_members = true;
+  shape.item_size = size <= widest_item_part ? size : 0;
+  shape.has_radix_kernel = size <= 16;
+  return shape;
+}
 
 TEST(strategies, sorts_follow_count_key_and_record) {
-  auto const choose = [](std::size_t count, std::size_t size, int bits, std::size_t shared = large_shared) {
-    return choose_strategy({count, false, size, 1, bits, size, size <= 16}, shared);
+  auto const choose = [](std::size_t count, std::size_t size, int bits, tuning const& tuned = large_gpu) {
+    return plan_sort(by_member(count, size, bits), tuned).strategy;
   };
   EXPECT_EQ(choose(1000, 64, 64), sort_strategy::one_block);
-  EXPECT_EQ(choose(1000, 64, 64, small_shared), sort_strategy::few_tiles);
-  EXPECT_EQ(choose(8, 4096, 64, small_shared), sort_strategy::one_block);
+  EXPECT_EQ(choose(1000, 64, 64, small_gpu), sort_strategy::few_tiles);
+  EXPECT_EQ(choose(8, 4096, 64, small_gpu), sort_strategy::one_block);
   EXPECT_EQ(choose(1 << 24, 32, 64), sort_strategy::sample_records);
-  EXPECT_EQ(choose(1 << 24, 32, 64, small_shared), sort_strategy::sample_records);
+  EXPECT_EQ(choose(1 << 24, 32, 64, small_gpu), sort_strategy::sample_records);
   EXPECT_EQ(choose(1 << 24, 64, 64), sort_strategy::sample_tags);
   EXPECT_EQ(choose(1 << 24, 8, 16), sort_strategy::radix_records);
   EXPECT_EQ(choose(1 << 24, 64, 16), sort_strategy::radix_tags);
-  EXPECT_EQ(choose(std::size_t{1} << 32U, 8, 64), sort_strategy::radix_tags);
+  EXPECT_EQ(choose(std::size_t{1} << 32U, 8, 64), sort_strategy::merged_pieces);
+  EXPECT_EQ(choose(std::size_t{1} << 32U, 72, 64), sort_strategy::radix_tags);
+}
+
+TEST(strategies, wide_records_follow_their_tags_as_count_and_memory_allow) {
+  sort_shape shape = by_member(100'000, 128, 32);
+  shape.key_function_can_copy = true;
+  EXPECT_EQ(plan_sort(shape, large_gpu).after_tags, record_step::gather_from_copy);
+  EXPECT_TRUE(plan_sort(shape, large_gpu).key_function_copies);
+  shape.avoids_copy = true;
+  EXPECT_EQ(plan_sort(shape, large_gpu).after_tags, record_step::cycles);
+  EXPECT_FALSE(plan_sort(shape, large_gpu).key_function_copies);
+  EXPECT_FALSE(plan_sort(shape, large_gpu).tags_borrow_output);
+  shape.in_place = false;
+  EXPECT_EQ(plan_sort(shape, large_gpu).after_tags, record_step::gather);
+  EXPECT_TRUE(plan_sort(shape, large_gpu).tags_borrow_output);
+  EXPECT_EQ(plan_sort(by_member(1'000'000, 128, 32), small_gpu).after_tags, record_step::cycles);
+}
+
+TEST(strategies, rows_get_only_the_levels_that_their_length_needs) {
+  auto const levels_for = [](std::size_t length) {
+    core::segment_table const table = core::table_of_rows((1 << 24) / length, length);
+    sort_shape shape = by_member(1 << 24, 8, 32);
+    shape.segments = &table;
+    auto const parts = plan_sort(shape, large_gpu).sample.parts;
+    return std::pair(parts[0].level_count, parts[1].level_count);
+  };
+  EXPECT_EQ(levels_for(1 << 10), std::pair(0, 0));
+  EXPECT_EQ(levels_for(1 << 16), std::pair(1, 0));
+  EXPECT_EQ(levels_for(1 << 22), std::pair(0, 2));
 }
 
 TEST(strategies, sample_sort_plans_stay_within_a_blocks_means) {
-  for (std::size_t const shared : {small_shared, large_shared}) {
+  for (tuning const& tuned : {small_gpu, large_gpu}) {
     for (std::size_t count = 1; count <= most_for_32_bits; count += count / 9 + 1) {
-      levels_plan const plan = plan_levels({count}, 12, 8, 132, shared);
+      levels_plan const plan = plan_levels({count}, 12, 8, tuned);
       ASSERT_LE(plan.levels[0].buckets, most_buckets) << count;
       ASSERT_LE(plan.levels.at(plan.level_count - 1).bucket_size, plan.capacity * 2 / 5) << count;
-      ASSERT_LE(partition_bytes(plan.tile, 12), shared);
-      ASSERT_LE(eight_each::bytes(plan.capacity, 12) + block_sort_fixed_bytes, shared);
+      ASSERT_LE(partition_bytes(plan.tile, 12), tuned.shared_bytes);
+      ASSERT_LE(eight_each::bytes(plan.capacity, 12) + block_sort_fixed_bytes, tuned.shared_bytes);
     }
   }
 }
 
 TEST(strategies, selections_follow_rows_length_and_k) {
   auto const choose = [](std::size_t rows, std::size_t length, std::size_t k, std::size_t words = 1) {
-    return choose_selection({rows, length, k, words}, 132, 4096);
+    return plan_selection({rows, length, k, words}, large_gpu).strategy;
   };
   EXPECT_EQ(choose(1, 1 << 24, 100), select_strategy::filter);
   EXPECT_EQ(choose(4, 1 << 24, 100), select_strategy::filter);
@@ -84,7 +131,7 @@ TEST(strategies, hash_aggregation_takes_integer_keys_and_enough_records) {
     };
     core::group_query const query{
         {nullptr, count}, {of(key), {}}, {nullptr, 1000}, {what, {of(value), {}}, {}}, {}};
-    return can_hash_aggregate(query);
+    return plan_groups(query, large_gpu).table_capacity > 0;
   };
   using core::aggregate, core::scalar;
   EXPECT_TRUE(hashes(scalar::int32, aggregate::sum, scalar::float32, 1 << 20));
@@ -108,7 +155,7 @@ double binomial_chance(unsigned fewest, unsigned most, double chance) {
 TEST(strategies, a_threshold_misses_once_in_a_billion) {
   for (std::size_t count = 50'000; count < std::size_t{1} << 34U; count *= 7) {
     for (std::size_t k = 1; k < count / 3 * 2; k += 2 * k + 1) {
-      filter_plan const plan = plan_filter(count, k, 21);
+      filter_plan const plan = plan_filter(count, k, large_gpu.top_k);
       auto const sample_reaches = [&](std::size_t best) {
         return 1 - std::pow(1 - static_cast<double>(best) / static_cast<double>(count), plan.draws);
       };

@@ -6,6 +6,7 @@
 #include "gpu/block/publish.cuh"
 #include "gpu/block/readers.cuh"
 #include "gpu/group/hash_aggregate.hpp"
+#include "gpu/group/plan.hpp"
 #include "gpu/primitives/compaction.cuh"
 #include "gpu/primitives/copy_column.hpp"
 #include "gpu/segmented/segmented.hpp"
@@ -130,13 +131,13 @@ void reduce_groups(detail::call const& call, core::group_query const& query) {
                               work.input_and_output(query.wanted.output),
                               zeroed_scratch<group_progress>(work, 1)};
     result_sink const sink = work.result(query.destination);
-    if (can_hash_aggregate(query)) {
-      work.briefly([&] { hash_aggregate(work, query, arrays); });
-      if (capacity > most_hashed_groups)
-        reduce_sorted(work, query, arrays, {count, &arrays.progress->to_sort, true});
-    } else if (count > 0) {
-      reduce_sorted(work, query, arrays, {count});
+    group_plan const plan = plan_groups(query, work.tuned());
+    core::live_count unsorted{count};
+    if (plan.table_capacity > 0) {
+      work.briefly([&] { hash_aggregate(work, query, arrays, plan.table_capacity); });
+      unsorted = {count, &arrays.progress->to_sort, true};
     }
+    if (plan.sorts) reduce_sorted(work, query, arrays, unsorted);
     launch(work, publish_groups, {1, reduce_threads}, arrays.progress, count, capacity, sink);
   });
 }

@@ -258,10 +258,9 @@ __global__ void __launch_bounds__(write_threads)
 
 template <class Format>
 void hash_aggregate_as(job& work, core::group_query const& query, group_arrays const& arrays,
-                       value_reader const& value) {
+                       unsigned capacity, value_reader const& value) {
   core::key_word const key = core::pack_keys({query.key}, {arrays.keys}).front();
   std::size_t const count = query.records.count;
-  auto const capacity = static_cast<unsigned>(std::min(query.group_keys.count, most_hashed_groups));
   unsigned const slot_bits = std::max(core::bit_width(capacity - 1) + 1, 12);
   std::size_t const slots = (std::size_t{1} << slot_bits) + 1;
   std::size_t const code_size = key.bits > 32 ? 8 : 4;
@@ -279,9 +278,9 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
     using code = std::conditional_t<sizeof word == 8, cell, unsigned>;
     std::size_t const pairs = std::min(
         std::size_t{8} * capacity + 64,
-        std::min(work.device().shared_bytes, std::size_t{160} << 10U) / cell_cache<code>::pair_bytes);
+        std::min(work.tuned().shared_bytes, work.tuned().group.cache_bytes) / cell_cache<code>::pair_bytes);
     std::size_t const blocks =
-        std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.device().multiprocessors);
+        std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.tuned().multiprocessors);
     launch(work, accumulate_records<Format, code>, {blocks, threads, pairs * cell_cache<code>::pair_bytes},
            key, value, count, table, pairs);
   });
@@ -299,21 +298,22 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
 
 }  // namespace
 
-void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays) {
+void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays,
+                    unsigned capacity) {
   core::scalar const type = query.wanted.value.key.type;
   std::size_t const size = core::size_of(type);
   if (query.wanted.what == core::aggregate::count)
-    return hash_aggregate_as<core::integer_format<std::uint64_t>>(work, query, arrays, {{}, 0, 1});
+    return hash_aggregate_as<core::integer_format<std::uint64_t>>(work, query, arrays, capacity, {{}, 0, 1});
   core::key_word const raw = core::word_of_codes(arrays.values, size, 8 * static_cast<int>(size));
   core::with_format(type, [&](auto format) {
     using layout = decltype(format);
     if constexpr (!layout::is_float) {
       std::uint64_t const sign =
           std::is_signed_v<typename layout::integer> ? std::uint64_t{1} << (8 * size - 1) : 0;
-      hash_aggregate_as<core::integer_format<typename layout::total>>(work, query, arrays,
+      hash_aggregate_as<core::integer_format<typename layout::total>>(work, query, arrays, capacity,
                                                                       {raw, sign, 0 - sign});
     } else if constexpr (sizeof(typename layout::bits) < 8) {
-      hash_aggregate_as<layout>(work, query, arrays, {raw, 0, 0});
+      hash_aggregate_as<layout>(work, query, arrays, capacity, {raw, 0, 0});
     }
   });
 }

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "core/groups.hpp"
-#include "gpu/group/plan.hpp"
 #include "gpu/primitives/segments.hpp"
 #include "gpu/runtime/job.hpp"
 
@@ -30,6 +29,6 @@ struct group_arrays {
 
 /// Writes the outputs and `groups` if there is room for them in both the outputs and the table. Otherwise
 /// sets `to_sort`, and leaves `groups` above what there is room for.
-void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays);
+void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays, unsigned capacity);
 
 }  // namespace muster::gpu_backend

@@ -1,19 +1,21 @@
-// Which way a reduction by key goes. Pure, so it is tested without a GPU.
+// Everything that is decided about a reduction by key. It is pure, and so is tested without a GPU.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 
 #include "core/groups.hpp"
+#include "gpu/tuning/tuning.hpp"
 
 namespace muster::gpu_backend {
 
-/// Beyond this many groups a table outgrows the L2 cache, and sorting is faster.
-inline constexpr std::size_t most_hashed_groups = std::size_t{1} << 17U;
+struct group_plan {
+  unsigned table_capacity;  ///< The groups that hash aggregation takes, or zero if it is not tried.
+  bool sorts;               ///< With a table as well, only if that overflows.
+};
 
-/// Sums and counts by one integer key can be tallied. Doubles would need too large a table, and few records
-/// do not repay clearing one.
-inline bool can_hash_aggregate(core::group_query const& query) {
+/// Hash aggregation takes sums and counts by one integer key. Doubles would need too large a table.
+inline group_plan plan_groups(core::group_query const& query, tuning const& tuned) {
   detail::key const& key = query.key.key;
   core::aggregation const& wanted = query.wanted;
   bool const is_integer = key.length == 1 && key.type != core::scalar::text && !key.low_bits_only &&
@@ -21,8 +23,11 @@ inline bool can_hash_aggregate(core::group_query const& query) {
   bool const adds = wanted.what == core::aggregate::count ||
                     (wanted.what == core::aggregate::sum && wanted.value.key.type != core::scalar::float64);
   std::size_t const count = query.records.count;
-  return is_integer && adds && count <= std::size_t{1} << 31U &&
-         count >= 16 * std::min(query.group_keys.count, most_hashed_groups) && query.group_keys.count > 0;
+  std::size_t const capacity = std::min(query.group_keys.count, tuned.group.most_hashed);
+  bool const hashes = is_integer && adds && capacity > 0 && count <= std::size_t{1} << 31U &&
+                      count >= tuned.group.records_per_group * capacity;
+  if (!hashes) return {0, count > 0};
+  return {static_cast<unsigned>(capacity), query.group_keys.count > capacity};
 }
 
 }  // namespace muster::gpu_backend

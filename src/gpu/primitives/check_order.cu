@@ -60,7 +60,7 @@ core::live_count unless_in_order(job& work, core::key_word const& key, core::liv
   auto* const to_sort = zeroed_scratch<unsigned>(work, 1);
   core::with_word(key.bits > 32, [&](auto code) {
     std::size_t const blocks = std::min<std::size_t>(core::divide_up(count.capacity, threads * per_thread),
-                                                     3 * work.device().multiprocessors);
+                                                     work.tuned().launch.few_blocks);
     launch(work, find_disorder<decltype(code)>, {blocks, threads}, key, count, to_sort);
   });
   return {count.capacity, to_sort};

@@ -26,8 +26,7 @@ class mark_set {
  public:
   /// Takes whole waves of blocks, so that all multiprocessors finish together.
   mark_set(job& work, std::size_t count) {
-    std::size_t const resident =
-        std::size_t{reduce_blocks_per_multiprocessor} * work.device().multiprocessors;
+    std::size_t const resident = std::size_t{reduce_blocks_per_multiprocessor} * work.tuned().multiprocessors;
     std::size_t const wanted = core::round_up(core::divide_up(count, 32 * share_words), resident);
     share_size_ = static_cast<unsigned>(
         std::max<std::size_t>(core::round_up(core::divide_up(count, wanted), part_bits), 4096));

@@ -165,7 +165,7 @@ void permute_in_cycles(job const& work, record_move const& records, Index const*
                                              static_cast<std::uint32_t>(core::fresh_host_seed())};
     std::size_t const chain_blocks =
         core::divide_up(core::divide_up(count, interval_size) * subwarp, threads);
-    std::size_t const resident = std::size_t{6} * work.device().multiprocessors;  // at 40 registers
+    std::size_t const resident = std::size_t{6} * work.tuned().multiprocessors;  // at 40 registers
     launch(work, save_cuts<word_type, Index>, {sweeping_blocks(work, chain_blocks), threads}, task);
     launch(work, follow_chains<word_type, Index>, {std::min(chain_blocks, resident), threads}, task);
     launch(work, rotate_uncut<word_type, Index>,

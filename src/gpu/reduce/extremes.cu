@@ -127,7 +127,7 @@ void run_search(job& work, core::extreme_query const& query, key_batch const& ba
                          ? batch.columns[k]
                          : core::column{work.input(query.records), query.records.element_size};
   }
-  reduce_plan const plan = plan_reduction(work, batch.columns[0], query.records.count);
+  reduce_plan const plan = plan_reduction(query.records.count, batch.columns[0].stride, work.tuned());
   task.state = grid_state_for(work, plan);
   if (std::size_t const partials = plan.most_blocks * Searches * batch.count;
       partials * sizeof(candidate) > sizeof task.state->partials) {

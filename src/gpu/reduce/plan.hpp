@@ -6,6 +6,7 @@
 
 #include "core/portable.hpp"
 #include "gpu/tuning/shapes.hpp"
+#include "gpu/tuning/tuning.hpp"
 
 namespace muster::gpu_backend {
 
@@ -21,13 +22,13 @@ MUSTER_PORTABLE std::size_t share_for(std::size_t count, std::size_t blocks) {
 }
 
 /// A small input gets one block, which needs no scratch and no second step. A large one gets whole waves of
-/// `resident_blocks`, so that all multiprocessors finish together.
-inline reduce_plan plan_reduction(std::size_t count, std::size_t stride, std::size_t resident_blocks) {
-  std::size_t const bytes_read = count * std::clamp<std::size_t>(stride, 4, 32);
-  if (bytes_read <= std::size_t{192} << 10U) return {1, static_cast<unsigned>(count), 1};
-  std::size_t const waves = core::divide_up(count, resident_blocks * largest_share);
-  std::size_t const blocks =
-      std::min(core::divide_up(bytes_read, std::size_t{32} << 10U), waves * resident_blocks);
+/// blocks, so that all multiprocessors finish together.
+inline reduce_plan plan_reduction(std::size_t count, std::size_t stride, tuning const& tuned) {
+  std::size_t const bytes_read = count * std::clamp<std::size_t>(stride, 4, 32);  // at most a sector each
+  if (bytes_read <= tuned.reduce.one_block_bytes) return {1, static_cast<unsigned>(count), 1};
+  std::size_t const wave = std::size_t{reduce_blocks_per_multiprocessor} * tuned.multiprocessors;
+  std::size_t const blocks = std::min(core::divide_up(bytes_read, tuned.reduce.bytes_per_block),
+                                      core::divide_up(count, wave * largest_share) * wave);
   std::size_t const share = share_for(count, blocks);
   return {core::divide_up(count, share), static_cast<unsigned>(share), blocks};
 }

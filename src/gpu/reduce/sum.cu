@@ -82,11 +82,11 @@ void write_sums(detail::call const& call, core::key_list const& keys, core::resu
     result_sink const sink = work.result(destination.memory);
     auto const fitting = [&](core::scalar type) {
       return std::min<std::size_t>(
-          work.device().shared_bytes / reduce_blocks_per_multiprocessor / accumulator_bytes(type),
+          work.tuned().shared_bytes / reduce_blocks_per_multiprocessor / accumulator_bytes(type),
           most_keys_together);
     };
     for_each_batch(work, keys, fitting, [&](key_batch const& batch) {
-      reduce_plan const plan = plan_reduction(work, batch.columns[0], records.count);
+      reduce_plan const plan = plan_reduction(records.count, batch.columns[0].stride, work.tuned());
       grid_state* const state = grid_state_for(work, plan);
       core::scalar const type = keys[batch.first].key.type;
       sum_sinks const sinks{sink, static_cast<unsigned>(keys.size()), static_cast<unsigned>(batch.first),

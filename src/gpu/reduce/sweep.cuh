@@ -92,11 +92,6 @@ void with_reader(key_batch const& batch, Use use) {
   use(reader);
 }
 
-inline reduce_plan plan_reduction(job const& work, core::column values, std::size_t count) {
-  return plan_reduction(count, values.stride,
-                        std::size_t{reduce_blocks_per_multiprocessor} * work.device().multiprocessors);
-}
-
 /// True in the one block that arrives last, which then sees all that the others wrote before they arrived.
 __device__ __forceinline__ bool arrives_last(grid_state& place) {
   __syncthreads();

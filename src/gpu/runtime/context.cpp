@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <map>
 
 #include "gpu/backend.hpp"
@@ -19,6 +18,7 @@ struct registry {
 };
 
 std::atomic<bool> any_context{false};
+std::atomic<tuner> current_tuner{tuning_for};
 
 registry& known() {
   static auto* const instance = new registry;
@@ -37,30 +37,23 @@ unsigned long long current_context_id() {
   return id;
 }
 
-/// A limit that tests lower through the environment, to run what a smaller GPU or an unlucky sample would.
-unsigned test_limit(char const* name, unsigned least, unsigned most) {
-  char const* const setting = std::getenv(name);
-  return setting == nullptr ? most
-                            : static_cast<unsigned>(
-                                  std::clamp<unsigned long>(std::strtoul(setting, nullptr, 10), least, most));
+int attribute_of(int device, cudaDeviceAttr which) {
+  int value = 0;
+  MUSTER_CUDA_CALL(cudaDeviceGetAttribute, &value, which, device);
+  return value;
 }
 
-device_limits limits_of(int device) {
-  auto const attribute = [device](cudaDeviceAttr which) {
-    int value = 0;
-    MUSTER_CUDA_CALL(cudaDeviceGetAttribute, &value, which, device);
-    return value;
-  };
-  auto const shared_bytes = static_cast<unsigned>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
-  return {device,
-          attribute(cudaDevAttrMultiProcessorCount),
-          test_limit("MUSTER_TEST_SHARED_BYTES", 64U << 10U, shared_bytes),
-          test_limit("MUSTER_TEST_BUCKET_CAPACITY", 512, 1U << 20U) / 16 * 16,
-          test_limit("MUSTER_TEST_SAFETY", 0, 21),
-          attribute(cudaDevAttrConcurrentManagedAccess) != 0};
+device_properties properties_of(int device) {
+  auto const attribute = [device](cudaDeviceAttr which) { return attribute_of(device, which); };
+  return {10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor),
+          static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount)),
+          static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+          static_cast<std::size_t>(attribute(cudaDevAttrL2CacheSize))};
 }
 
 }  // namespace
+
+void use_tuner(tuner replacement) { current_tuner = replacement; }
 
 bool has_been_used() { return any_context && has_context(); }
 
@@ -81,7 +74,11 @@ context& context::current() {
   return *last;
 }
 
-context::context(int device, scratch_pool& pool) : limits_(limits_of(device)), pool_(pool) {}
+context::context(int device, scratch_pool& pool)
+    : device_(device),
+      has_concurrent_managed_access_(attribute_of(device, cudaDevAttrConcurrentManagedAccess) != 0),
+      tuned_(current_tuner.load()(properties_of(device))),
+      pool_(pool) {}
 
 void context::load_kernel(void const* kernel) {
   std::scoped_lock const lock(guard_);
@@ -90,7 +87,7 @@ void context::load_kernel(void const* kernel) {
   check_allocation(cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes", 0,
                    "device memory, for a kernel's code");
   MUSTER_CUDA_CALL(cudaFuncSetAttribute, kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                   static_cast<int>(limits_.shared_bytes - attributes.sharedSizeBytes));
+                   static_cast<int>(tuned_.shared_bytes - attributes.sharedSizeBytes));
   compiled_for_ = attributes.ptxVersion;
   loaded_kernels_.push_back(kernel);
 }

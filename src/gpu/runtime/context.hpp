@@ -16,17 +16,9 @@
 #include "gpu/runtime/private_streams.hpp"
 #include "gpu/runtime/scratch_pool.hpp"
 #include "gpu/runtime/staging.hpp"
+#include "gpu/tuning/tuning.hpp"
 
 namespace muster::gpu_backend {
-
-struct device_limits {
-  int ordinal = 0;
-  int multiprocessors = 0;
-  std::size_t shared_bytes = 0;  // the most that one block can have
-  unsigned bucket_capacity = 0;  // a cap on what the sample sort finishes at once
-  unsigned safety = 0;           // a sampled threshold misses with a chance of e to the minus this
-  bool has_concurrent_managed_access = false;
-};
 
 class context {
  public:
@@ -35,10 +27,12 @@ class context {
 
   context(int device, scratch_pool& pool);
 
-  [[nodiscard]] device_limits const& limits() const { return limits_; }
+  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] bool has_concurrent_managed_access() const { return has_concurrent_managed_access_; }
+  [[nodiscard]] tuning const& tuned() const { return tuned_; }
   [[nodiscard]] scratch_pool& pool() const { return pool_; }
 
-  /// Loads a kernel, and lets it have as much dynamic shared memory as the limits give.
+  /// Loads a kernel, and lets it have as much dynamic shared memory as the tuning gives.
   void load_kernel(void const* kernel);
   /// The architecture of the kernels that have been loaded, as 90 for 9.0.
   [[nodiscard]] int compiled_for() const { return compiled_for_; }
@@ -70,7 +64,9 @@ class context {
   private_streams streams_;
   module_loader modules_;
   finding_log findings_;
-  device_limits limits_;
+  int device_;
+  bool has_concurrent_managed_access_;
+  tuning tuned_;
   scratch_pool& pool_;
   std::mutex guard_;
   std::vector<void const*> loaded_kernels_;

@@ -20,7 +20,7 @@ job::job(detail::call const& call)
   if (measuring()) return;
   capturing_ = is_capturing(call_);
   if (capturing_) return;
-  require_own_stream(call_, device().ordinal);
+  require_own_stream(call_, context_.device());
   stream_id_ = id_of(stream_);
 }
 
@@ -69,17 +69,25 @@ finding_sink job::findings() {
   return context_.findings().sink_for(context_, stream_, stream_id_, capturing_);
 }
 
-core::column job::column(core::bound_key const& key, std::byte* copy) {
+core::column job::reserve_column(core::bound_key const& key) {
   std::byte const* const records = input(key.source);
   if (!key.is_function()) return {records + key.key.offset, key.source.element_size};
   std::size_t const size = core::size_of(key.key);
-  auto* const values = scratch<std::byte>(key.source.count * size);
-  if (!is_sizing_pass_ && key.source.count > 0) {
-    detail::key_function const& function = key.key.function;
-    int const status = function.on_device(function.state, records, key.source.live, values, copy, stream_);
-    check(static_cast<cudaError_t>(status), "launching the key function");
-  }
-  return {values, size};
+  return {scratch<std::byte>(key.source.count * size), size};
+}
+
+void job::evaluate(core::bound_key const& key, core::column values, std::byte* copy) {
+  if (is_sizing_pass_ || !key.is_function() || key.source.count == 0) return;
+  detail::key_function const& function = key.key.function;
+  int const status = function.on_device(function.state, input(key.source), key.source.live,
+                                        const_cast<std::byte*>(values.first), copy, stream_);
+  check(static_cast<cudaError_t>(status), "launching the key function");
+}
+
+core::column job::column(core::bound_key const& key) {
+  core::column const values = reserve_column(key);
+  evaluate(key, values);
+  return values;
 }
 
 std::vector<core::column> job::columns(core::key_list const& keys) {
@@ -182,7 +190,7 @@ void job::finish() {
 /// where the host may not touch managed memory while the GPU counts as busy.
 bool job::needs_synchronization() {
   return context_.claim_queued_free(stream_id_) || !mailbox_ || !staged_.empty() ||
-         stream_ == cudaStreamPerThread || !device().has_concurrent_managed_access;
+         stream_ == cudaStreamPerThread || !context_.has_concurrent_managed_access();
 }
 
 void job::roll_back() noexcept {

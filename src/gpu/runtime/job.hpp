@@ -46,7 +46,7 @@ class job {
   /// Whether the call returns only when its work is done, as far as the steps so far have shown.
   [[nodiscard]] bool waits() const { return waits_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
-  [[nodiscard]] device_limits const& device() const { return context_.limits(); }
+  [[nodiscard]] tuning const& tuned() const { return context_.tuned(); }
   [[nodiscard]] int compiled_for() const { return context_.compiled_for(); }
 
   template <class T>
@@ -71,8 +71,11 @@ class job {
   result_sink result(core::array const& array);
   /// Where kernels report bad input.
   finding_sink findings();
-  /// The values of a member, or of a key function, which runs now, and may `copy` the records on the way.
-  core::column column(core::bound_key const& key, std::byte* copy = nullptr);
+  /// The values of a member, or of a key function, which runs now.
+  core::column column(core::bound_key const& key);
+  /// The same in two steps. A key function may `copy` the records as it reads them.
+  core::column reserve_column(core::bound_key const& key);
+  void evaluate(core::bound_key const& key, core::column values, std::byte* copy = nullptr);
   std::vector<core::column> columns(core::key_list const& keys);
 
   /// Loading a kernel takes memory, so it is done in the sizing pass, before anything has changed.

@@ -30,10 +30,7 @@ void launch_kernel(job const& work, void const* kernel, grid shape, void** argum
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = work.stream();
   config.attrs = &overlap;
-  // A multiprocessor that never empties keeps its split of shared memory and L1 cache. So a long kernel that
-  // wants the cache does not start early.
-  bool const wants_cache =
-      shape.shared_bytes == 0 && shape.blocks >= std::size_t{16} * work.device().multiprocessors;
+  bool const wants_cache = shape.shared_bytes == 0 && shape.blocks >= work.tuned().launch.exclusive_from;
   // What counts is the architecture that the running code was compiled for: older code does not wait.
   config.numAttrs = work.compiled_for() >= 90 && !wants_cache ? 1 : 0;
   MUSTER_CUDA_CALL(cudaLaunchKernelExC, &config, kernel, arguments);

@@ -20,10 +20,9 @@ struct grid {
   std::size_t shared_bytes = 0;
 };
 
-/// The blocks for a kernel that loops over `tiles`: enough to balance the load, but few enough that a count
-/// which turns out to be small wastes little on starting them.
+/// The blocks for a kernel that loops over `tiles`.
 inline std::size_t sweeping_blocks(job const& work, std::size_t tiles) {
-  return std::min(tiles, std::size_t{256} * work.device().multiprocessors);
+  return std::min<std::size_t>(tiles, work.tuned().launch.most_blocks);
 }
 
 /// This thread's number in the grid, and the number of threads.

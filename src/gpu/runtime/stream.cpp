@@ -86,7 +86,7 @@ void wait(detail::call const& call, bool of_every_graph) {
   if (!has_been_used()) return;
   context& current = context::current();
   // The findings of another GPU's stream are in that GPU's log.
-  if (of_every_graph) require_own_stream(call, current.limits().ordinal);
+  if (of_every_graph) require_own_stream(call, current.device());
   current.findings().throw_any(call, of_every_graph);
 }
 

@@ -7,20 +7,15 @@
 // there: that has `load(address)`, `add(loaded, distance)` and `finish()`.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cub/util_ptx.cuh>
 #include <cub/warp/warp_reduce.cuh>
 
 #include "gpu/block/merge_path.cuh"
+#include "gpu/segmented/plan.hpp"
 #include "gpu/segmented/segmented.hpp"
 
 namespace muster::gpu_backend {
-
-inline constexpr unsigned segment_threads = 256;
-inline constexpr unsigned segment_blocks_per_multiprocessor = 4;
-
-inline constexpr unsigned segment_subwarp = 4;
 
 /// What a share leaves of the segments that it has only a part of.
 template <class State>
@@ -150,8 +145,6 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
     reduce_shares(previous_kernel const previous, __grid_constant__ device_segments const segments,
                   __grid_constant__ Reducer const reducer, carries<typename Reducer::state>* all_carries) {
   constexpr std::size_t overhead = core::segment_table::overhead;
-  constexpr unsigned most_for_one = 8;
-  constexpr unsigned most_for_four = 128;
   constexpr unsigned ahead = 320;
 
   previous.await();
@@ -176,12 +169,13 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
       prefetch(segments.table.address_of(segment + 2 * warp_size));
 
     // Short segments give a lane few loads to overlap, so it sends for those of its next turn or two.
-    if (own.length > 0 && own.length <= most_for_one && own.begin + ahead < segments.table.limit)
+    if (own.length > 0 && own.length <= longest_for_lane && own.begin + ahead < segments.table.limit)
       prefetch(reducer.values.at(own.begin + ahead));
 
-    auto state = reduce_stretch<1>(reducer, {own.begin, own.length <= most_for_one ? own.length : 0});
-    reduce_in_subwarps(reducer, own.length > most_for_one && own.length <= most_for_four, own, state);
-    reduce_in_warp(reducer, own.length > most_for_four, own, state);
+    auto state = reduce_stretch<1>(reducer, {own.begin, own.length <= longest_for_lane ? own.length : 0});
+    reduce_in_subwarps(reducer, own.length > longest_for_lane && own.length <= longest_for_subwarp, own,
+                       state);
+    reduce_in_warp(reducer, own.length > longest_for_subwarp, own, state);
 
     if (to + overhead > high) {
       if (from < high) own_carries.carry_out = state;
@@ -220,17 +214,10 @@ __global__ void __launch_bounds__(segment_threads)
 
 template <class Reducer>
 void run_reducer(job& work, device_segments const& segments, Reducer const& reducer) {
-  constexpr std::size_t warps = segment_threads / warp_size;
-  std::size_t const cost = segments.table.most_cost();
   constexpr std::size_t shared_bytes =
       segment_threads * (sizeof(stretch) + segment_subwarp * sizeof(typename Reducer::state)) + 1024;
-  std::size_t const resident =
-      std::min<std::size_t>(segment_blocks_per_multiprocessor, work.device().shared_bytes / shared_bytes) *
-      work.device().multiprocessors;
-  // One wave, unless a share would outgrow 32-bit lengths.
-  std::size_t const blocks =
-      std::max(std::min(core::divide_up(cost, warps * 512), resident), core::divide_up(cost, warps << 30U));
-  auto* const all_carries = work.scratch<carries<typename Reducer::state>>(blocks * warps);
+  std::size_t const blocks = plan_segmented_blocks(segments.table.most_cost(), shared_bytes, work.tuned());
+  auto* const all_carries = work.scratch<carries<typename Reducer::state>>(blocks * segment_warps);
   launch(work, reduce_shares<Reducer>, {blocks, segment_threads}, segments, reducer, all_carries);
   launch(work, fix_up_carries<Reducer>, {blocks, segment_threads}, segments, reducer, all_carries);
 }

@@ -220,8 +220,8 @@ void sum_segments(job& work, device_segments const& segments, core::scalar type,
       run_reducer(work, segments,
                   summing<std::conditional_t<sizeof(typename layout::bits) == 8, double_summer,
                                              narrow_summer<layout>>>{{task}});
-      std::size_t const blocks =
-          std::min<std::size_t>(segments.table.count.capacity, 2 * work.device().multiprocessors);
+      std::size_t const blocks = std::min<std::size_t>(
+          segments.table.count.capacity, reduce_blocks_per_multiprocessor * work.tuned().multiprocessors);
       launch(work, resum_exactly<layout>, {blocks, reduce_threads}, segments, task);
     } else {
       run_reducer(work, segments, summing<integer_summer<layout>>{{task}});

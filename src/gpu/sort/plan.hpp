@@ -1,85 +1,138 @@
-// Which way a sort goes. Pure functions, so they are tested without a GPU.
+// Everything that is decided about a sort of device data. It is pure, and so is tested without a GPU.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
-#include "core/portable.hpp"
+#include <muster/detail/description.hpp>
+
+#include "core/segments.hpp"
 #include "gpu/sort/sample/plan.hpp"
 #include "gpu/tuning/shapes.hpp"
+#include "gpu/tuning/tuning.hpp"
 
 namespace muster::gpu_backend {
 
+struct sort_shape {
+  std::size_t count = 0;
+  std::size_t output_size = 0;  ///< Of a record, or of an argsort's index.
+  int key_bits = 0;             ///< Of the widest word.
+  std::size_t key_words = 1;
+  bool is_argsort = false;
+  bool in_place = false;
+  bool count_is_on_device = false;
+  bool keys_are_members = false;
+  std::size_t item_size = 0;  ///< Of a record and its key if the two can move together, and otherwise zero.
+  bool has_radix_kernel = false;       ///< For that item.
+  bool key_function_can_copy = false;  ///< A key function has yet to run, and the records are aligned for it.
+  bool avoids_copy = false;            ///< The memory at hand does not hold a copy of the records.
+  core::segment_table const* segments = nullptr;
+};
+
+/// A tag is a word of a record's key and the record's index.
 enum class sort_strategy : std::uint8_t {
   one_block,       ///< One block sorts and moves everything.
   few_tiles,       ///< Blocks sort a tile each, and each item is looked up in all the other tiles.
   sample_records,  ///< The sample sort, moving the records at every level.
-  sample_tags,     ///< The sample sort of (key, index) tags, then a gather.
+  sample_tags,     ///< The sample sort of tags, once for each word.
   radix_records,   ///< A radix sort, moving the records in every pass.
-  radix_tags,      ///< CUB's radix sort of tags, then a gather.
+  radix_tags,      ///< CUB's radix sort of tags, once for each word.
+  merged_pieces,   ///< Pieces that 32-bit positions reach are sorted apart, and merged.
 };
 
-struct sort_shape {
-  std::size_t count = 0;
-  bool count_is_on_device = false;
-  std::size_t record_size = 0;  ///< Zero for an argsort.
-  std::size_t key_words = 1;
-  int key_bits = 0;
-  std::size_t item_size = 0;  ///< Of a record and its key if the two can move together, and otherwise zero.
-  bool suits_radix = false;   ///< Whether `radix_records` has a kernel for that item.
-  bool has_segments = false;
-  bool frugal = false;  ///< There is no room for a copy of the records.
+/// How the records follow their sorted tags.
+enum class record_step : std::uint8_t { none, gather, gather_from_copy, cycles };
+
+struct sort_plan {
+  sort_strategy strategy = sort_strategy::one_block;
+  std::size_t code_size = 4;
+  std::size_t index_size = 4;
+  unsigned tile = 0;          ///< For `one_block` and `few_tiles`.
+  bool checks_order = false;  ///< Keys that are in order already then skip the sort.
+  record_step after_tags = record_step::none;
+  bool key_function_copies = false;  ///< It reads the records whole, so it makes the copy to gather from.
+  bool tags_borrow_output = false;   ///< If their spare arrays fit, the output serves until the records move.
+  sample_sort_plan sample;
 };
 
-/// Positions in the sample sort and in `radix_records` have 32 bits, with room for a tile beyond the end.
-inline constexpr std::size_t most_for_32_bits = 0xffff'0000;
+inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t code_size, tuning const& tuned) {
+  bool const is_item = shape.item_size != 0;
+  bool const moves_records = is_item && can_sample_sort(shape.item_size, tuned);
+  if (shape.segments != nullptr)
+    return moves_records ? sort_strategy::sample_records : sort_strategy::sample_tags;
+  // Tags with 64-bit indices would take many times the memory of narrow records.
+  if (shape.count > most_for_32_bits)
+    return is_item && shape.keys_are_members ? sort_strategy::merged_pieces : sort_strategy::radix_tags;
 
-inline constexpr unsigned most_small_tiles = 24;
-inline constexpr std::size_t most_for_few_tiles = std::size_t{2048} * most_small_tiles;
-
-constexpr unsigned small_tile(std::size_t count) { return 2 * count <= most_for_few_tiles ? 1024 : 2048; }
-
-/// Wide records are permuted where they are rather than through a copy, unless they are so few that the
-/// longest chain would take longer than the copy.
-inline bool permutes_in_cycles(std::size_t count, std::size_t record_size, bool frugal) {
-  return record_size >= 128 && (frugal || count >= 1'000'000);
-}
-
-/// Whether a sort in place of records too wide to split gathers them from a copy.
-inline bool gathers_from_copy(std::size_t count, std::size_t record_size, bool frugal) {
-  return count > most_for_few_tiles && !permutes_in_cycles(count, record_size, frugal);
-}
-
-/// The counts at which a strategy may end. Between them, the need for scratch only grows.
-inline constexpr std::array<std::size_t, 3> strategy_limits{most_for_few_tiles, 999'999, most_for_32_bits};
-
-/// Below this the check's two launches cost more than it could save.
-constexpr bool worth_checking_order(std::size_t count) { return count >= 400'000; }
-
-inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t shared_bytes) {
-  bool const moves_records = shape.item_size != 0 && can_sample_sort(shape.item_size, shared_bytes);
-  if (shape.has_segments) return moves_records ? sort_strategy::sample_records : sort_strategy::sample_tags;
-  if (shape.count > most_for_32_bits) return sort_strategy::radix_tags;
-  std::size_t const code_size = shape.key_bits > 32 ? 8 : 4;
   if (shape.key_words == 1 && shape.count <= most_for_few_tiles) {
-    // One multiprocessor moves only so much in the time that another launch takes.
-    bool const light =
-        shape.count * shape.record_size <= std::size_t{128} << 10U && shape.record_size <= 4096;
-    bool const fits =
-        shape.count <= eight_each::most && eight_each::bytes(static_cast<unsigned>(shape.count), code_size) +
-                                                   shape.count * shape.record_size + block_sort_fixed_bytes <=
-                                               shared_bytes;
-    if (light && fits) return sort_strategy::one_block;
-    if (!shape.frugal) return sort_strategy::few_tiles;
+    std::size_t const record_size = shape.is_argsort ? 0 : shape.output_size;
+    std::size_t const bytes = shape.count * record_size;
+    std::size_t const tables = eight_each::bytes(static_cast<unsigned>(shape.count), code_size);
+    bool const fits = shape.count <= eight_each::most && record_size <= widest_in_shared_tile &&
+                      tables + bytes + block_sort_fixed_bytes <= tuned.shared_bytes;
+    if (fits && bytes <= tuned.sort.one_block_bytes) return sort_strategy::one_block;
+    if (!shape.avoids_copy) return sort_strategy::few_tiles;
   }
-  // The sample sort costs about as much as three passes of a radix sort, or nearly four on narrow records.
-  int const passes = (shape.key_bits + 7) / 8;
-  bool const short_key = !shape.count_is_on_device && shape.count >= 1'000'000 && shape.key_words == 1;
-  int const affordable = shape.item_size <= 8 ? 3 : 2;
-  if (short_key && shape.suits_radix && passes <= affordable) return sort_strategy::radix_records;
+
+  auto const suits_radix = [&](bool is_narrow) {
+    return !shape.count_is_on_device && shape.count >= tuned.sort.radix_from && shape.key_words == 1 &&
+           (shape.key_bits + 7) / 8 <= tuned.sort.radix_passes + (is_narrow ? 1 : 0);
+  };
+  if (shape.has_radix_kernel && suits_radix(shape.item_size <= tuned.sort.narrow_item))
+    return sort_strategy::radix_records;
   if (moves_records) return sort_strategy::sample_records;
-  return short_key && passes <= 3 ? sort_strategy::radix_tags : sort_strategy::sample_tags;
+  return suits_radix(true) ? sort_strategy::radix_tags : sort_strategy::sample_tags;
+}
+
+constexpr record_step choose_record_step(sort_shape const& shape) {
+  if (shape.is_argsort) return record_step::none;
+  if (!shape.in_place) return record_step::gather;
+  return shape.output_size >= narrowest_in_cycles && (shape.avoids_copy || shape.count >= fewest_in_cycles)
+             ? record_step::cycles
+             : record_step::gather_from_copy;
+}
+
+inline sort_plan plan_sort(sort_shape const& shape, tuning const& tuned) {
+  sort_plan plan;
+  plan.code_size = shape.key_bits > 32 ? 8 : 4;
+  plan.index_size = shape.is_argsort ? shape.output_size : shape.count > most_for_32_bits ? 8 : 4;
+  plan.strategy = choose_strategy(shape, plan.code_size, tuned);
+  auto const is = [&](sort_strategy strategy) { return plan.strategy == strategy; };
+
+  if (is(sort_strategy::one_block)) plan.tile = static_cast<unsigned>(shape.count);
+  if (is(sort_strategy::few_tiles))
+    plan.tile = shape.count <= two_each::most * most_small_tiles ? two_each::most : four_each::most;
+
+  bool const sorts_tags = is(sort_strategy::sample_tags) || is(sort_strategy::radix_tags);
+  if (sorts_tags) {
+    plan.after_tags = choose_record_step(shape);
+    plan.key_function_copies = plan.after_tags == record_step::gather_from_copy &&
+                               shape.key_function_can_copy &&
+                               shape.output_size >= detail::key_function::smallest_copied;
+    // Beyond a count on the device the output keeps what it held.
+    bool const is_read_again =
+        shape.in_place && (plan.after_tags == record_step::cycles || shape.key_words > 1);
+    plan.tags_borrow_output =
+        shape.output_size >= narrowest_to_borrow && !is_read_again && !shape.count_is_on_device;
+  }
+
+  if (is(sort_strategy::sample_records) || is(sort_strategy::sample_tags)) {
+    plan.checks_order = (sorts_tags || shape.in_place) && shape.key_words == 1 && shape.segments == nullptr &&
+                        shape.count >= tuned.sort.order_check_from;
+    plan.sample = plan_sample_sort({shape.count, 1, shape.count, shape.count_is_on_device}, shape.segments,
+                                   sorts_tags ? plan.code_size + plan.index_size : shape.item_size,
+                                   plan.code_size, tuned);
+  }
+  return plan;
+}
+
+/// The counts above which a plan may change its form. Between them, the need for scratch only grows.
+constexpr std::array<std::size_t, 7> plan_boundaries(tuning const& tuned) {
+  sample_sort_tuning const& sample = tuned.sample_sort;
+  return {most_for_few_tiles,       tuned.sort.radix_from - 1, fewest_in_cycles - 1,
+          sample.small_tiles_up_to, sample.long_threads_above, sample.double_tiles_above,
+          most_for_32_bits};
 }
 
 }  // namespace muster::gpu_backend

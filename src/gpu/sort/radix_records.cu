@@ -270,7 +270,7 @@ void radix_sort_items(job& work, items const& data, std::size_t count) {
 
     unsigned* field_totals = totals;
     std::size_t const count_blocks =
-        std::min<std::size_t>(core::divide_up(count, 4096), 3 * work.device().multiprocessors);
+        std::min<std::size_t>(core::divide_up(count, 4096), work.tuned().launch.few_blocks);
     for (core::key_field const& field : fields) {
       launch(work, count_digits, {count_blocks, count_threads}, field, count, field_totals);
       field_totals += core::divide_up(field.bits, digit_bits) * digits;

@@ -149,19 +149,19 @@ void launch_tiles(job const& work, sort_task const& task, sorted_tiles<Code> con
 }  // namespace
 
 void sort_in_one_block(job const& work, sort_task const& task) {
-  core::with_word(task.words.front().bits > 32, [&](auto code) {
+  core::with_word(task.plan.code_size == 8, [&](auto code) {
     std::size_t const count = task.records.count.capacity;
-    launch_tiles<decltype(code)>(work, task, {static_cast<unsigned>(count), 1, nullptr, nullptr, nullptr}, 1,
+    launch_tiles<decltype(code)>(work, task, {task.plan.tile, 1, nullptr, nullptr, nullptr}, 1,
                                  task.is_argsort() ? 0 : count * task.records.size);
   });
 }
 
 void sort_in_few_tiles(job& work, sort_task const& task) {
-  core::with_word(task.words.front().bits > 32, [&](auto code) {
+  core::with_word(task.plan.code_size == 8, [&](auto code) {
     using code_type = decltype(code);
     record_move records = task.records;
     std::size_t const count = records.count.capacity;
-    unsigned const tile = small_tile(count);
+    unsigned const tile = task.plan.tile;
     std::size_t const copied = task.in_place() ? count * records.size : 0;
     sorted_tiles<code_type> const tiles{tile, static_cast<unsigned>(core::divide_up(count, tile)),
                                         work.scratch<code_type>(core::round_up(count, tile)),

@@ -1,4 +1,4 @@
-// Brings a sort's arrays to the GPU, and hands them to the strategy that suits.
+// Brings a sort's arrays to the GPU, and runs its plan.
 #include <algorithm>
 #include <optional>
 
@@ -14,17 +14,16 @@ namespace {
 
 /// The records and their key as items that can move together: if the key is one word, and is made of members
 /// or of one function's values.
-std::optional<items> as_items(sort_task const& task, core::key_list const& keys,
-                              std::vector<core::column> const& columns) {
+std::optional<items> as_items(sort_task const& task, core::key_list const& keys, core::column first_key) {
   record_move const& records = task.records;
   bool const all_members = core::are_members(keys);
   if (task.is_argsort() || task.words.size() > 1 || (!all_members && keys.size() > 1)) return std::nullopt;
-  if (records.size > 64 || columns.front().stride > 64) return std::nullopt;
+  if (records.size > widest_item_part || first_key.stride > widest_item_part) return std::nullopt;
 
   items data{{records.from, records.to, static_cast<unsigned>(records.size)}, {}, task.words.front()};
   if (!all_members) {
     data.companion = data.keyed;
-    data.keyed = {columns.front().first, nullptr, static_cast<unsigned>(columns.front().stride)};
+    data.keyed = {first_key.first, nullptr, static_cast<unsigned>(first_key.stride)};
   }
   // The key must be readable in the input, the output and the spare array alike.
   std::size_t const alignment =
@@ -33,61 +32,69 @@ std::optional<items> as_items(sort_task const& task, core::key_list const& keys,
   return data;
 }
 
-sort_shape shape_of(sort_task const& task, std::optional<items> const& data) {
-  sort_shape shape;
-  shape.count = task.records.count.capacity;
-  shape.count_is_on_device = task.records.count.address != nullptr;
-  shape.record_size = task.is_argsort() ? 0 : task.records.size;
+/// Reads no key, so a key function may still have to fill its column.
+sort_task plan_task(job const& work, sort_request const& request, core::key_list const& keys,
+                    std::vector<core::column> const& columns, bool function_is_pending) {
+  sort_task task{request, core::pack_keys(keys, columns)};
+  task.as_items = as_items(task, keys, columns.front());
+  if (keys.size() == 1 && keys.front().is_computed() && task.words.size() == 1)
+    task.computed = columns.front();
+
+  sort_shape shape{task.records.count.capacity, task.records.size};
+  for (core::key_word const& word : task.words) shape.key_bits = std::max(shape.key_bits, word.bits);
   shape.key_words = task.words.size();
-  shape.key_bits = task.words.front().bits;
-  shape.item_size = data ? data->item_size() : 0;
-  shape.suits_radix = data && can_radix_sort(*data);
-  shape.frugal = task.frugal;
-  shape.has_segments = task.segments != nullptr;
-  return shape;
+  shape.is_argsort = task.is_argsort();
+  shape.in_place = task.in_place();
+  shape.count_is_on_device = task.records.count.address != nullptr;
+  shape.keys_are_members = core::are_members(keys);
+  shape.item_size = task.as_items ? task.as_items->item_size() : 0;
+  shape.has_radix_kernel = task.as_items && can_radix_sort(*task.as_items);
+  shape.key_function_can_copy = function_is_pending && core::common_alignment(task.records.from, 0) == 16;
+  shape.avoids_copy = task.avoids_copy;
+  shape.segments = task.segments != nullptr ? &task.segments->table : nullptr;
+  task.plan = plan_sort(shape, work.tuned());
+  return task;
 }
 
-void sample_records(job& work, sort_task const& task, items const& data) {
+void sample_sort_records(job& work, sort_task const& task) {
   core::live_count count = task.records.count;
-  if (task.in_place() && task.segments == nullptr && worth_checking_order(count.capacity))
-    count = unless_in_order(work, task.words.front(), count);
-  std::size_t const bytes = sample_sort_bytes(work.device(), data, count.capacity, task.segments);
-  sample_sort(work, data, count, task.segments, task.records.count.address != nullptr,
+  if (task.plan.checks_order) count = unless_in_order(work, task.words.front(), count);
+  std::size_t const bytes = sample_sort_bytes(task.plan.sample, *task.as_items, task.segments != nullptr);
+  sample_sort(work, task.plan.sample, *task.as_items, count, task.segments,
               {work.scratch<std::byte>(bytes), bytes});
 }
 
-void run_strategy(job& work, sort_task const& task) {
-  std::optional<items> const& data = task.as_items;
-  sort_strategy const strategy = choose_strategy(shape_of(task, data), work.device().shared_bytes);
-  switch (strategy) {
+void run_plan(job& work, sort_task const& task, core::key_list const& keys) {
+  switch (task.plan.strategy) {
     case sort_strategy::one_block: return sort_in_one_block(work, task);
     case sort_strategy::few_tiles: return sort_in_few_tiles(work, task);
-    case sort_strategy::sample_records: return sample_records(work, task, *data);
-    case sort_strategy::radix_records: return radix_sort_items(work, *data, task.records.count.capacity);
+    case sort_strategy::sample_records: return sample_sort_records(work, task);
+    case sort_strategy::radix_records:
+      return radix_sort_items(work, *task.as_items, task.records.count.capacity);
     case sort_strategy::sample_tags:
-    case sort_strategy::radix_tags: return sort_by_tags(work, task, strategy);
+    case sort_strategy::radix_tags: return sort_by_tags(work, task);
+    case sort_strategy::merged_pieces: return sort_and_merge_pieces(work, task.records, keys);
   }
 }
 
-/// A key function reads wide records whole, so it may as well make the copy that they will need.
-void read_keys_and_sort(job& work, sort_task task, core::key_list const& keys) {
-  record_move const& records = task.records;
-  auto const function =
-      std::find_if(keys.begin(), keys.end(), [](auto const& key) { return key.is_function(); });
-  if (function != keys.end() && task.in_place() && records.size >= detail::key_function::smallest_copied &&
-      core::common_alignment(records.from, 0) == 16 &&
-      gathers_from_copy(records.count.capacity, records.size, task.frugal))
-    task.copy = work.scratch<std::byte>(records.count.capacity * records.size);
+/// Plans before the key functions run, since the first may have to copy the records.
+void evaluate_and_sort(job& work, sort_request const& request, core::key_list const& keys) {
   std::vector<core::column> columns;
   columns.reserve(keys.size());
-  for (auto key = keys.begin(); key != keys.end(); ++key)
-    columns.push_back(work.column(*key, key == function ? task.copy : nullptr));
-  sort_on_device(work, task, keys, columns);
+  for (core::bound_key const& key : keys) columns.push_back(work.reserve_column(key));
+  auto const function =
+      std::find_if(keys.begin(), keys.end(), [](auto const& key) { return key.is_function(); });
+  sort_task task = plan_task(work, request, keys, columns, function != keys.end());
+  if (task.plan.key_function_copies)
+    task.copy = work.scratch<std::byte>(task.records.count.capacity * task.records.size);
+  for (auto key = function; key != keys.end(); ++key)
+    work.evaluate(*key, columns[key - keys.begin()], key == function ? task.copy : nullptr);
+  run_plan(work, task, keys);
 }
 
 /// `input` is null for an argsort.
 void run_sort(detail::call const& call, core::array const* input, core::array const& output,
-              core::key_list const& keys, bool frugal) {
+              core::key_list const& keys, bool avoids_copy) {
   core::live_count const count = keys.front().source.live;
   if (count.address != nullptr)
     require_32_bits(call, count.capacity, "with a count in device memory, a sort");
@@ -96,14 +103,14 @@ void run_sort(detail::call const& call, core::array const* input, core::array co
     for (core::bound_key const& key : keys) work.input(key.source);
     // Beyond a count on the device, the output keeps what it held.
     std::byte* const to = count.address != nullptr ? work.input_and_output(output) : work.output(output);
-    // A workspace must also serve fewer records, which may go another way.
-    for (std::size_t const limit : strategy_limits) {
-      if (!work.measuring() || limit >= count.capacity) break;
+    // A workspace must also serve fewer records, whose plan may need more.
+    for (std::size_t const boundary : plan_boundaries(work.tuned())) {
+      if (!work.measuring() || boundary >= count.capacity) continue;
       core::live_count fewer = count;
-      fewer.capacity = limit;
-      work.alternative([&] { read_keys_and_sort(work, {{from, to, fewer, output.element_size}}, keys); });
+      fewer.capacity = boundary;
+      work.alternative([&] { evaluate_and_sort(work, {{from, to, fewer, output.element_size}}, keys); });
     }
-    read_keys_and_sort(work, {{from, to, count, output.element_size}, frugal}, keys);
+    evaluate_and_sort(work, {{from, to, count, output.element_size}, avoids_copy}, keys);
   });
 }
 
@@ -115,17 +122,9 @@ void require_32_bits(detail::call const& call, std::size_t count, char const* wo
                            " records");
 }
 
-void sort_on_device(job& work, sort_task task, core::key_list const& keys,
+void sort_on_device(job& work, sort_request const& request, core::key_list const& keys,
                     std::vector<core::column> const& columns) {
-  task.words = core::pack_keys(keys, columns);
-  task.as_items = as_items(task, keys, columns);
-  if (keys.size() == 1 && keys.front().is_computed() && task.words.size() == 1)
-    task.computed = columns.front();
-
-  // Tags with 64-bit indices would take many times the room of narrow records.
-  if (task.records.count.capacity > most_for_32_bits && task.as_items && core::are_members(keys))
-    return sort_and_merge_pieces(work, task.records, keys);
-  run_strategy(work, task);
+  run_plan(work, plan_task(work, request, keys, columns, false), keys);
 }
 
 void sort_by_codes(job& work, record_move const& records, core::column codes, int bits) {
@@ -152,7 +151,7 @@ void sort(detail::call const& call, core::array const& input, core::array const&
   try {
     run_sort(call, &input, output, keys, false);
   } catch (out_of_memory const&) {
-    if (input.data != output.data || !permutes_in_cycles(input.count, input.element_size, true)) throw;
+    if (input.data != output.data || input.element_size < narrowest_in_cycles) throw;
     run_sort(call, &input, output, keys, true);
   }
 }

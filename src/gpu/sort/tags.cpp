@@ -1,6 +1,6 @@
+// Finds the order by sorting (key word, index) tags, once for each word, and then moves each record once.
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 
 #include "core/formats.hpp"
 #include "gpu/primitives/check_order.hpp"
@@ -16,57 +16,44 @@ namespace {
 template <class Code, class Index>
 class tag_sort {
  public:
-  tag_sort(job& work, sort_task const& task, sort_strategy strategy)
-      : work_(work),
-        task_(task),
-        strategy_(strategy),
-        records_(task.records),
-        count_(records_.count.capacity) {}
+  tag_sort(job& work, sort_task const& task)
+      : work_(work), task_(task), plan_(task.plan), records_(task.records), count_(records_.count.capacity) {}
 
   void run() {
     // Input in order leaves a sort in place nothing to do, and the other forms only the last step.
     core::live_count unsorted = records_.count;
-    if (strategy_ == sort_strategy::sample_tags && task_.words.size() == 1 && task_.segments == nullptr &&
-        worth_checking_order(count_)) {
-      unsorted = unless_in_order(work_, task_.words.front(), records_.count);
-      if (task_.in_place()) records_.count = unsorted;
-    }
+    if (plan_.checks_order) unsorted = unless_in_order(work_, task_.words.front(), records_.count);
+    if (task_.in_place()) records_.count = unsorted;
+
     record_move copy = records_;
-    bool const needs_copy = task_.in_place() && !in_cycles();
+    bool const needs_copy = plan_.after_tags == record_step::gather_from_copy;
     copy.to =
-        needs_copy && task_.copy == nullptr ? work_.scratch<std::byte>(count_ * records_.size) : nullptr;
+        needs_copy && !plan_.key_function_copies ? work_.scratch<std::byte>(count_ * records_.size) : nullptr;
     Code* const codes = task_.computed.stride == sizeof(Code)
                             ? reinterpret_cast<Code*>(const_cast<std::byte*>(task_.computed.first))
                             : work_.scratch<Code>(count_);
     Index* const order =
         task_.is_argsort() ? reinterpret_cast<Index*>(records_.to) : work_.scratch<Index>(count_);
     encode_and_copy(work_, task_.words.front(), copy, codes, order);
-    if (needs_copy) records_.from = task_.copy != nullptr ? task_.copy : copy.to;
+    if (needs_copy) records_.from = plan_.key_function_copies ? task_.copy : copy.to;
 
-    strategy_ == sort_strategy::radix_tags ? radix(codes, order) : sample(codes, order, unsorted);
-    if (in_cycles()) return permute_in_cycles(work_, records_, order, spare_);
-    if (!task_.is_argsort()) gather(work_, records_, order);
+    plan_.strategy == sort_strategy::radix_tags ? radix(codes, order) : sample(codes, order, unsorted);
+    if (plan_.after_tags == record_step::cycles) return permute_in_cycles(work_, records_, order, spare_);
+    if (plan_.after_tags != record_step::none) gather(work_, records_, order);
   }
 
  private:
-  [[nodiscard]] bool in_cycles() const {
-    return task_.in_place() && permutes_in_cycles(count_, records_.size, task_.frugal);
-  }
-
-  /// Room that is needed only until the records move. An output of wide records will do, if nothing in it is
-  /// read again and all of it is in use.
+  /// Memory that the tags need only until the records move. The cycles then take it over.
   std::byte* spare(std::size_t bytes) {
     auto const address = reinterpret_cast<std::uintptr_t>(records_.to);
-    std::size_t const skipped = core::round_up(address, 256) - address;
-    bool const read_again = task_.in_place() && (in_cycles() || task_.words.size() > 1);
-    bool const is_free = records_.size >= 32 && !read_again && task_.records.count.address == nullptr;
-    if (is_free && skipped + bytes <= count_ * records_.size) return records_.to + skipped;
-    return spare_ =
-               work_.scratch<std::byte>(in_cycles() ? std::max(bytes, cycle_scratch_bytes(records_)) : bytes);
+    std::size_t const skipped = core::round_up(address, scratch_arena::alignment) - address;
+    if (plan_.tags_borrow_output && skipped + bytes <= count_ * records_.size) return records_.to + skipped;
+    if (plan_.after_tags == record_step::cycles) bytes = std::max(bytes, cycle_scratch_bytes(records_));
+    return spare_ = work_.scratch<std::byte>(bytes);
   }
 
   void radix(Code* codes, Index* order) {
-    std::size_t const code_bytes = core::round_up(count_ * sizeof(Code), 256);
+    std::size_t const code_bytes = core::round_up(count_ * sizeof(Code), scratch_arena::alignment);
     std::byte* const memory = spare(code_bytes + count_ * sizeof(Index));
     radix_tags<Code, Index> tags{{codes, reinterpret_cast<Code*>(memory)},
                                  {order, reinterpret_cast<Index*>(memory + code_bytes)}};
@@ -80,10 +67,10 @@ class tag_sort {
                      {indices, indices, sizeof(Index)},
                      core::word_of_codes({reinterpret_cast<std::byte*>(codes), sizeof(Code)}, sizeof(Code),
                                          core::bit_size<Code>)};
-    std::size_t const bytes = sample_sort_bytes(work_.device(), tags, count_, task_.segments);
+    std::size_t const bytes = sample_sort_bytes(plan_.sample, tags, task_.segments != nullptr);
     scratch_arena const memory(spare(bytes), bytes);
     for_each_word(codes, order, [&](int /*bits*/) {
-      sample_sort(work_, tags, unsorted, task_.segments, task_.records.count.address != nullptr, memory);
+      sample_sort(work_, plan_.sample, tags, unsorted, task_.segments, memory);
     });
   }
 
@@ -97,7 +84,7 @@ class tag_sort {
 
   job& work_;
   sort_task const& task_;
-  sort_strategy strategy_;
+  sort_plan const& plan_;
   record_move records_;
   std::size_t count_;
   std::byte* spare_ = nullptr;
@@ -105,15 +92,10 @@ class tag_sort {
 
 }  // namespace
 
-void sort_by_tags(job& work, sort_task const& task, sort_strategy strategy) {
-  bool const wide_code =
-      std::any_of(task.words.begin(), task.words.end(), [](auto const& word) { return word.bits > 32; });
-  bool const wide_index =
-      task.is_argsort() ? task.records.size == 8 : task.records.count.capacity > most_for_32_bits;
-  core::with_word(wide_code, [&](auto code) {
-    core::with_word(wide_index, [&](auto index) {
-      tag_sort<decltype(code), decltype(index)>(work, task, strategy).run();
-    });
+void sort_by_tags(job& work, sort_task const& task) {
+  core::with_word(task.plan.code_size == 8, [&](auto code) {
+    core::with_word(task.plan.index_size == 8,
+                    [&](auto index) { tag_sort<decltype(code), decltype(index)>(work, task).run(); });
   });
 }
 

@@ -14,44 +14,46 @@
 
 namespace muster::gpu_backend {
 
-struct sort_task {
+struct sort_request {
   /// For an argsort, `from` is null, and `to` takes indices of `size` bytes. `to` may be `from`.
   record_move records;
-  /// There is no room for a copy of the records.
-  bool frugal = false;
+  /// The memory at hand does not hold a copy of the records.
+  bool avoids_copy = false;
   /// If set, each is sorted apart, in place or by an argsort.
   device_segments const* segments = nullptr;
-  /// If set, a copy of the records that has been made already.
-  std::byte* copy = nullptr;
-  // `sort_on_device` fills these.
-  std::vector<core::key_word> words{};
-  std::optional<items> as_items{};
-  /// The values of a key function, if they are the whole key. They are the sort's to overwrite.
-  core::column computed{};
 
   [[nodiscard]] bool is_argsort() const { return records.from == nullptr; }
   [[nodiscard]] bool in_place() const { return records.from == records.to; }
 };
 
+struct sort_task : sort_request {
+  std::vector<core::key_word> words;
+  std::optional<items> as_items{};
+  /// The values of a key function, if they are the whole key. They are the sort's to overwrite.
+  core::column computed{};
+  /// The copy of the records, if the plan has the key function make one.
+  std::byte* copy = nullptr;
+  sort_plan plan{};
+};
+
 /// Refuses more than `most_for_32_bits`.
 void require_32_bits(detail::call const& call, std::size_t count, char const* work);
 
-/// Every sort on the GPU starts here. `columns[i]` holds the values of `keys[i]`; a computed one may be
+/// A sort as a step of another algorithm. `columns[i]` holds the values of `keys[i]`; a computed one may be
 /// overwritten.
-void sort_on_device(job& work, sort_task task, core::key_list const& keys,
+void sort_on_device(job& work, sort_request const& request, core::key_list const& keys,
                     std::vector<core::column> const& columns);
 
 /// For members that make one word.
 void sort_and_merge_pieces(job& work, record_move const& records, core::key_list const& keys);
 
-/// Sorts records in place by an array of codes that lies beside them, and is spoilt.
+/// Sorts records in place by an array of codes that lies beside them, and is overwritten.
 void sort_by_codes(job& work, record_move const& records, core::column codes, int bits);
 
 void sort_in_one_block(job const& work, sort_task const& task);
 void sort_in_few_tiles(job& work, sort_task const& task);
 
-/// Finds the order by sorting (key word, index) tags, once for each word, and then moves each record once.
-void sort_by_tags(job& work, sort_task const& task, sort_strategy strategy);
+void sort_by_tags(job& work, sort_task const& task);
 
 /// Whether `radix_sort_items` can take these.
 bool can_radix_sort(items const& data);

@@ -1,4 +1,4 @@
-// Which way a top-k goes. Pure functions, so they are tested without a GPU.
+// Everything that is decided about a top-k. It is pure, and so is tested without a GPU.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,8 @@
 #include <cstdint>
 
 #include "core/portable.hpp"
-#include "gpu/sort/plan.hpp"
+#include "gpu/tuning/shapes.hpp"
+#include "gpu/tuning/tuning.hpp"
 
 namespace muster::gpu_backend {
 
@@ -25,12 +26,12 @@ struct filter_plan {
 /// Samples are independent, and an element's position breaks its ties. So for every input the number of
 /// groups that beat the c-th best element is binomial, and the Chernoff bound gives the margins: fewer than
 /// `k` pass, or more than the capacity, each with a chance of at most e^-safety.
-inline filter_plan plan_filter(std::size_t count, std::size_t k, double safety) {
-  auto const draws =
-      static_cast<unsigned>(std::clamp<std::size_t>(std::min(count / (20 * k), count >> 18U), 1, most_draws));
+inline filter_plan plan_filter(std::size_t count, std::size_t k, top_k_tuning const& tuned) {
+  auto const draws = static_cast<unsigned>(std::clamp<std::size_t>(
+      std::min(count / (tuned.samples_per_hit * k), count / tuned.elements_per_draw), 1, most_draws));
   auto const is_unlikely = [&](double share, double chance) {
     auto const term = [](double a, double b) { return a > 0 ? a * std::log(a / b) : 0; };
-    return sample_size * (term(share, chance) + term(1 - share, 1 - chance)) >= safety;
+    return sample_size * (term(share, chance) + term(1 - share, 1 - chance)) >= tuned.safety;
   };
   /// The least value above `low`, to within 2^-16 of what remains up to one, for which `holds` does.
   auto const least = [](double low, auto holds) {
@@ -47,10 +48,6 @@ inline filter_plan plan_filter(std::size_t count, std::size_t k, double safety) 
   return {draws, static_cast<unsigned>(rank), std::clamp(static_cast<std::size_t>(passing), k, count)};
 }
 
-constexpr unsigned shortlist_capacity(std::size_t shared_bytes) {
-  return eight_each::capacity(shared_bytes, sizeof(unsigned));
-}
-
 enum class select_strategy : std::uint8_t {
   sort_all,       ///< Sorts every row, and takes the start of each.
   search,         ///< For the one best of one row, by one scalar: as an argmax.
@@ -63,28 +60,55 @@ struct select_shape {
   std::size_t rows;
   std::size_t row_length;
   std::size_t k;
-  std::size_t key_words;
+  std::size_t key_words = 1;
   bool key_is_scalar = false;
+  bool keys_are_members = false;
+  bool wants_indices = false;
+  std::size_t output_size = 0;  ///< Of a record or an index.
 };
 
-inline select_strategy choose_selection(select_shape const& shape, std::size_t multiprocessors,
-                                        unsigned block_capacity) {
+struct select_plan {
+  select_strategy strategy;
+  std::size_t index_size;
+  bool sorts_records;  ///< Rather than indices, by which the records are then gathered.
+  filter_plan filter{};
+  unsigned shortlist_capacity = 0;
+};
+
+inline select_strategy choose_selection(select_shape const& shape, unsigned block_capacity,
+                                        tuning const& tuned) {
+  top_k_tuning const& top_k = tuned.top_k;
   if (shape.key_words > 1) return select_strategy::sort_all;
   if (shape.k == 1 && shape.rows == 1 && shape.key_is_scalar) return select_strategy::search;
-  bool const many_rows = shape.rows >= 32 * multiprocessors;
-  if (shape.k <= 32 && shape.row_length < 1U << 31U && (many_rows || shape.row_length <= 256))
+  bool const has_short_positions = shape.row_length < 1U << 31U;
+  if (shape.k <= 32 && has_short_positions &&
+      (shape.rows >= top_k.rows_for_warps || shape.row_length <= top_k.longest_for_warp))
     return select_strategy::warp_per_row;
-  // A filter's launches take as long as a block needs for about 2^17 elements.
-  bool const few_rows =
-      shape.row_length > most_for_few_tiles &&
-      shape.rows <= std::max<std::size_t>(std::min(shape.row_length >> 17U, multiprocessors), 1);
-  if (few_rows && shape.k <= shape.row_length / 3 * 2 && shape.k <= most_for_32_bits / 2)
+  std::size_t const most_filtered_rows =
+      std::clamp<std::size_t>(shape.row_length / top_k.elements_per_filter, 1, tuned.multiprocessors);
+  if (shape.row_length > most_for_few_tiles && shape.rows <= most_filtered_rows &&
+      shape.k <= shape.row_length / 3 * 2 && shape.k <= most_for_32_bits / 2)
     return select_strategy::filter;
   bool const suits_block =
-      shape.k <= block_capacity / 2 && shape.row_length >= 1024 && shape.row_length < 1U << 31U;
+      shape.k <= block_capacity / 2 && shape.row_length >= top_k.shortest_for_block && has_short_positions;
   return suits_block && (shape.rows > 1 || shape.row_length <= block_capacity)
              ? select_strategy::block_per_row
              : select_strategy::sort_all;
+}
+
+inline select_plan plan_selection(select_shape const& shape, tuning const& tuned) {
+  top_k_tuning const& top_k = tuned.top_k;
+  unsigned const block_capacity = eight_each::capacity(tuned.shared_bytes, sizeof(unsigned));
+  std::size_t const least_index = shape.rows * shape.row_length > most_for_32_bits ? 8 : 4;
+  select_plan plan{
+      choose_selection(shape, block_capacity, tuned), shape.wants_indices ? shape.output_size : least_index,
+      !shape.wants_indices && shape.keys_are_members && shape.output_size <= top_k.widest_sorted_record};
+  if (plan.strategy == select_strategy::filter) plan.filter = plan_filter(shape.row_length, shape.k, top_k);
+  if (plan.strategy == select_strategy::block_per_row) {
+    plan.shortlist_capacity = static_cast<unsigned>(std::clamp<std::size_t>(
+        core::round_up(top_k.shortlist_factor * shape.k, 16), top_k.least_shortlist, block_capacity));
+  }
+  return plan;
 }
 
 }  // namespace muster::gpu_backend

@@ -1,6 +1,5 @@
 // Top-k of many rows, each in one read. Once k elements are in hand, the k-th best is a bar that few of the
 // rest clear.
-#include <algorithm>
 #include <cstdint>
 #include <cub/block/block_scan.cuh>
 
@@ -175,12 +174,8 @@ void select_by_warps(job const& work, core::selection const& query, core::key_wo
 }
 
 void select_by_blocks(job const& work, core::selection const& query, core::key_word const& word,
-                      core::index_array chosen) {
+                      unsigned capacity, core::index_array chosen) {
   core::with_word(word.bits > 32, [&](auto code) {
-    // A short list is quick to sort, and soon raises the bar.
-    unsigned const most = shortlist_capacity(work.device().shared_bytes);
-    auto const capacity =
-        static_cast<unsigned>(std::clamp<std::size_t>(core::round_up(8 * query.k, 16), 1024, most));
     std::size_t const bytes = capacity * sizeof(unsigned) + eight_each::bytes(capacity);
     launch(work, keep_shortlist<decltype(code)>, {query.rows, shortlist_threads, bytes},
            task_of(query, word, chosen), capacity);

@@ -15,7 +15,7 @@ namespace muster::gpu_backend {
 void select_by_warps(job const& work, core::selection const& query, core::key_word const& word,
                      core::index_array chosen);
 void select_by_blocks(job const& work, core::selection const& query, core::key_word const& word,
-                      core::index_array chosen);
+                      unsigned capacity, core::index_array chosen);
 
 /// What a filter writes for each element that passes: its record, or else its code and its index.
 struct candidates {

@@ -1,4 +1,5 @@
-// What one block can hold. The kernels and the pure functions that plan for them share these.
+// The sizes that kernels are compiled with, and the limits that follow from them. The kernels and the pure
+// functions that plan for them share these.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,8 @@
 #include "core/portable.hpp"
 
 namespace muster::gpu_backend {
+
+// The block sort
 
 /// At least what a kernel that sorts declares statically.
 inline constexpr std::size_t block_sort_fixed_bytes = 1536;
@@ -55,19 +58,59 @@ constexpr unsigned holding_capacity(std::size_t shared_bytes, std::size_t item_s
   return capacity >= 2048 ? capacity : Shape::capacity(shared_bytes, item_size);
 }
 
+// Sorts
+
+/// Positions in the sample sort and in `radix_records` have 32 bits, and may pass the end by a tile.
+inline constexpr std::size_t most_for_32_bits = 0xffff'0000;
+
+/// An item is looked up in each other tile, so the work of `few_tiles` grows with their square.
+inline constexpr unsigned most_small_tiles = 24;
+inline constexpr std::size_t most_for_few_tiles = std::size_t{four_each::most} * most_small_tiles;
+
+/// The largest record that `small_divisor` can address in a shared tile.
+inline constexpr std::size_t widest_in_shared_tile = 4096;
+/// The largest record, and the largest computed key, that may move as part of an item.
+inline constexpr std::size_t widest_item_part = 64;
+/// From this size an array of records holds the spare arrays and the tables that sort their tags.
+inline constexpr std::size_t narrowest_to_borrow = 32;
+
+/// Records are permuted along their cycles, rather than through a copy, if each fills a cache line and there
+/// are enough chains to hide the longest. The documented bounds on scratch name both.
+inline constexpr std::size_t narrowest_in_cycles = 128;
+inline constexpr std::size_t fewest_in_cycles = 1'000'000;
+
 inline constexpr unsigned partition_threads = 256;
 inline constexpr unsigned most_buckets = 256;
+inline constexpr unsigned small_partition_tile = partition_threads * 6;
+
+/// A kernel is compiled for each, and all fit in 64 KB.
+constexpr unsigned partition_tile_size(std::size_t item_size) {
+  if (item_size > 16) return small_partition_tile;
+  return partition_threads * (item_size <= 8 ? 16 : item_size <= 12 ? 14 : 10);
+}
 
 /// A partition's tile of items, the tables that rank them, and the splitters.
 constexpr std::size_t partition_bytes(unsigned tile, std::size_t item_size) {
   return tile * item_size + (std::size_t{15} << 10U);
 }
 
+/// What the block that picks splitters needs beside its sample.
+inline constexpr std::size_t survey_bytes = 10 << 10;
+
+// Reductions
+
 inline constexpr unsigned reduce_threads = 512;
+inline constexpr unsigned reduce_blocks_per_multiprocessor = 2;
 /// No block takes more. The float sum's 32-bit counters depend on that, and so do 32-bit positions in a
 /// share.
 inline constexpr std::size_t largest_share = std::size_t{1} << 20U;
 
-inline constexpr unsigned reduce_blocks_per_multiprocessor = 2;
+inline constexpr unsigned segment_warps = 8;
+inline constexpr unsigned segment_threads = 32 * segment_warps;
+inline constexpr unsigned segment_blocks_per_multiprocessor = 4;
+/// A segment takes one lane, a subwarp or the whole warp, whichever gives each lane a few loads.
+inline constexpr unsigned segment_subwarp = 4;
+inline constexpr unsigned longest_for_lane = 8;
+inline constexpr unsigned longest_for_subwarp = 128;
 
 }  // namespace muster::gpu_backend

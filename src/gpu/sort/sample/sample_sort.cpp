@@ -1,17 +1,9 @@
 #include "gpu/sort/sample/sample_sort.hpp"
 
-#include <algorithm>
 #include <cstdint>
 
 namespace muster::gpu_backend {
 namespace {
-
-levels_plan plan_for(device_limits const& device, items const& data, workload const& load) {
-  levels_plan plan = plan_levels(load, data.item_size(), data.key.bits > 32 ? 8 : 4, device.multiprocessors,
-                                 device.shared_bytes);
-  plan.capacity = std::min(plan.capacity, device.bucket_capacity);
-  return plan;
-}
 
 level next_level(level const& previous, int number, levels_plan const& plan, scratch_arena& scratch) {
   level_plan const& shape = plan.levels.at(number);
@@ -24,8 +16,8 @@ level next_level(level const& previous, int number, levels_plan const& plan, scr
   step.bucket_size = shape.bucket_size;
   step.sample_step = shape.sample_step;
   step.segments = scratch.take<segment>(shape.segments);
-  std::size_t const samples = step.count.capacity / shape.sample_step + shape.segments * most_buckets;
-  step.sample_codes = plan.draws_apart ? scratch.take<std::uint64_t>(samples) : nullptr;
+  std::size_t const samples = plan.load.count / shape.sample_step + shape.segments * most_buckets;
+  step.sample_codes = plan.samples_by_grid ? scratch.take<std::uint64_t>(samples) : nullptr;
   step.most_samples = shape.most_samples;
   step.capacity = plan.capacity;
   step.finishing_items = plan.finishing_items;
@@ -48,75 +40,45 @@ struct level_arrays {
   std::byte* keyed[2];
   std::byte* companion[2];
 
-  level_arrays(items const& data, std::size_t count, bool needs_two, scratch_arena& scratch)
+  level_arrays(items const& data, levels_plan const& plan, bool is_given, scratch_arena& scratch)
       : keyed{data.keyed.to != nullptr ? data.keyed.to : const_cast<std::byte*>(data.keyed.from)},
         companion{data.companion.to} {
-    for (int side = needs_two ? 0 : 1; side < 2; ++side) {
-      keyed[side] = scratch.take<std::byte>(count * data.keyed.size);
-      companion[side] = scratch.take<std::byte>(count * data.companion.size);
+    for (int side = is_given && plan.level_count > 1 ? 0 : 1; side < 2; ++side) {
+      keyed[side] = scratch.take<std::byte>(plan.load.count * data.keyed.size);
+      companion[side] = scratch.take<std::byte>(plan.load.count * data.companion.size);
     }
   }
 };
 
-/// How a sort in segments divides its work: short ones, those for one level, and the rest.
-struct segment_plan {
-  unsigned capacity;
-  std::array<workload, 2> loads{};
-
-  segment_plan(device_limits const& device, items const& data, core::segment_table const& table)
-      : capacity(std::min(holding_capacity<eight_each>(device.shared_bytes, data.item_size()),
-                          device.bucket_capacity)) {
-    auto const between = [&](std::size_t shorter, std::size_t longest) {
-      bool const occurs = longest > shorter && table.shortest_possible() <= longest;
-      return workload{table.limit, occurs ? std::min(table.count.capacity, table.limit / (shorter + 1)) : 0,
-                      longest};
-    };
-    unsigned const bucket_size = plan_for(device, data, {table.limit, 1, 1}).levels[0].bucket_size;
-    auto const reach = static_cast<std::size_t>(even_fan_out * bucket_size);
-    loads = {between(capacity, std::min(reach, table.longest_possible())),
-             between(reach, table.longest_possible())};
-  }
-
-  [[nodiscard]] bool has_longer() const { return loads[0].segments + loads[1].segments > 0; }
-
-  longer_segments make_lists(scratch_arena& scratch) const {
-    auto* const totals = scratch.take<given_segments::totals>(2);
-    return {{{scratch.take<given_segments::entry>(loads[0].segments), totals},
-             {scratch.take<given_segments::entry>(loads[1].segments), totals + 1}},
-            static_cast<unsigned>(loads[0].longest)};
-  }
-};
-
-std::size_t level_bytes(device_limits const& device, items const& data, workload const& load, bool is_given,
-                        scratch_arena scratch) {
-  levels_plan const plan = plan_for(device, data, load);
-  level_arrays const arrays(data, load.count, is_given && plan.level_count > 1, scratch);
-  level step{};
-  step.count.capacity = load.count;
-  for (int number = 0; number < plan.level_count; ++number) step = next_level(step, number, plan, scratch);
-  return scratch.used();
+bool has_levels(sample_sort_plan const& plan) {
+  return plan.parts[0].level_count + plan.parts[1].level_count > 0;
 }
 
-void run_levels(job const& work, items data, workload const& load, core::live_count count,
-                given_segments given, bool may_be_few, scratch_arena pieces) {
+longer_segments make_lists(sample_sort_plan const& plan, scratch_arena& scratch) {
+  auto* const totals = scratch.take<given_segments::totals>(2);
+  return {{{scratch.take<given_segments::entry>(plan.parts[0].load.segments), totals},
+           {scratch.take<given_segments::entry>(plan.parts[1].load.segments), totals + 1}},
+          static_cast<unsigned>(plan.parts[0].load.longest)};
+}
+
+void run_levels(job const& work, levels_plan const& plan, items data, core::live_count count,
+                given_segments given, scratch_arena scratch) {
   strip const keyed = data.keyed;
   strip const companion = data.companion;
-  levels_plan const plan = plan_for(work.device(), data, load);
-  level_arrays const arrays(data, load.count, given.total != nullptr && plan.level_count > 1, pieces);
+  level_arrays const arrays(data, plan, given.total != nullptr, scratch);
 
   // Levels alternate between the output and the spare arrays, ending in the spare ones. The first level moves
   // items only within their tiles, so it may also work in place.
   level step{};
   step.given = given;
   step.count = count;
-  step.lookahead = work.device().multiprocessors * 3 / 4;
-  // Even blocks with nothing to do take time to start.
-  step.most_blocks = may_be_few ? 24 * work.device().multiprocessors : ~0U;
+  step.lookahead = work.tuned().sample_sort.prefetch_distance;
+  step.most_blocks = plan.most_blocks;
   for (int number = 0; number < plan.level_count; ++number) {
     int const side = (plan.level_count - number) % 2;
     data.keyed.to = arrays.keyed[side];
     data.companion.to = arrays.companion[side];
-    step = next_level(step, number, plan, pieces);
+    step = next_level(step, number, plan, scratch);
     choose_splitters(work, data, step);
     partition_tiles(work, data, step);
     data.keyed.from = data.keyed.to;
@@ -124,47 +86,35 @@ void run_levels(job const& work, items data, workload const& load, core::live_co
   }
   data.keyed.to = keyed.to;
   data.companion.to = companion.to;
-  level_plan const& last = plan.levels.at(plan.level_count - 1);
-  if (!plan.merges) return finish_buckets(work, data, step, last.buckets);
-  merge_buckets(work, step);
-  // Groups come out about four fifths full.
-  finish_buckets(work, data, step, count.capacity / plan.capacity * 5 / 4 + last.segments);
+  if (plan.merges) merge_buckets(work, step);
+  finish_buckets(work, data, step, plan.finishing_blocks);
 }
 
 }  // namespace
 
-std::size_t sample_sort_bytes(device_limits const& device, items const& data, std::size_t count,
-                              device_segments const* segments) {
+std::size_t sample_sort_bytes(sample_sort_plan const& plan, items const& data, bool has_segments) {
   scratch_arena scratch;
-  if (segments == nullptr) {
-    size_classes const limits(device.multiprocessors);
-    std::size_t bytes = level_bytes(device, data, {count}, false, scratch);
-    for (std::size_t const limit : {limits.small, limits.middling, limits.large}) {
-      if (limit < count) bytes = std::max(bytes, level_bytes(device, data, {limit}, false, scratch));
-    }
-    return bytes;
+  if (has_segments && has_levels(plan)) make_lists(plan, scratch);
+  std::size_t const lists = scratch.used();
+  for (levels_plan const& part : plan.parts) {
+    level_arrays const arrays(data, part, has_segments, scratch);
+    level step{};
+    for (int number = 0; number < part.level_count; ++number) step = next_level(step, number, part, scratch);
+    scratch.rewind(lists);
   }
-  segment_plan const plan(device, data, segments->table);
-  if (!plan.has_longer()) return 0;
-  plan.make_lists(scratch);
-  std::size_t bytes = 0;
-  for (workload const& load : plan.loads) {
-    if (load.segments > 0) bytes = std::max(bytes, level_bytes(device, data, load, true, scratch));
-  }
-  return bytes;
+  return scratch.peak();
 }
 
-void sample_sort(job const& work, items const& data, core::live_count count, device_segments const* segments,
-                 bool may_be_few, scratch_arena pieces) {
-  if (segments == nullptr) return run_levels(work, data, {count.capacity}, count, {}, may_be_few, pieces);
-  segment_plan const plan(work.device(), data, segments->table);
-  if (!plan.has_longer()) return sort_short_segments(work, data, *segments, plan.capacity, {});
-  longer_segments const longer = plan.make_lists(pieces);
+void sample_sort(job const& work, sample_sort_plan const& plan, items const& data, core::live_count count,
+                 device_segments const* segments, scratch_arena scratch) {
+  if (segments == nullptr) return run_levels(work, plan.parts[0], data, count, {}, scratch);
+  if (!has_levels(plan)) return sort_short_segments(work, plan, data, *segments, {});
+  longer_segments const longer = make_lists(plan, scratch);
   clear(work, longer.lists[0].total, 2 * sizeof(given_segments::totals));
-  sort_short_segments(work, data, *segments, plan.capacity, longer);
+  sort_short_segments(work, plan, data, *segments, longer);
   given_segments const* list = longer.lists;
-  for (workload const& load : plan.loads) {
-    if (load.segments > 0) run_levels(work, data, load, {load.count, list->total}, *list, true, pieces);
+  for (levels_plan const& part : plan.parts) {
+    if (part.level_count > 0) run_levels(work, part, data, {part.load.count, list->total}, *list, scratch);
     ++list;
   }
 }

@@ -1,7 +1,5 @@
 // Each block walks its share of the segments, and sorts as many at once as fit in its shared memory. One that
 // does not fit by itself is left to the levels of the sample sort.
-#include <algorithm>
-
 #include "core/formats.hpp"
 #include "gpu/block/block_sort.cuh"
 #include "gpu/block/merge_path.cuh"
@@ -79,16 +77,14 @@ __global__ void __launch_bounds__(threads, resident_blocks<eight_each>)
 
 }  // namespace
 
-void sort_short_segments(job const& work, items const& data, device_segments const& segments,
-                         unsigned capacity, longer_segments const& longer) {
+void sort_short_segments(job const& work, sample_sort_plan const& plan, items const& data,
+                         device_segments const& segments, longer_segments const& longer) {
   if (segments.table.count.capacity == 0) return;
-  // A share's last tile is half empty, and a few shares for each block even out their different speeds.
-  std::size_t const blocks = std::min<std::size_t>(core::divide_up(segments.table.most_cost(), capacity),
-                                                   12 * work.device().multiprocessors);
+  unsigned const capacity = plan.short_capacity;
   core::with_word(data.key.bits > 32, [&](auto code) {
     launch(work, sort_whole_segments<decltype(code)>,
-           {blocks, threads, eight_each::bytes(capacity, data.item_size())}, data, segments, capacity,
-           longer);
+           {plan.short_blocks, threads, eight_each::bytes(capacity, data.item_size())}, data, segments,
+           capacity, longer);
   });
 }
 

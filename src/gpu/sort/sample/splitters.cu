@@ -114,8 +114,7 @@ __device__ __forceinline__ void draw(items const& data, level const& step, segme
                       codes);
 }
 
-// In a large array nearly every sample misses the TLB, and one multiprocessor serves such misses slowly. So
-// there the whole GPU draws the samples first, all segments moving through the array together.
+// If the plan `samples_by_grid`, two kernels run first. All segments then move through the array together.
 
 __global__ void __launch_bounds__(threads)
     survey_segments(previous_kernel const previous, __grid_constant__ level const step) {
