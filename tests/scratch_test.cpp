@@ -117,6 +117,22 @@ TEST_F(gpu_scratch, the_measured_size_never_falls_as_the_count_grows) {
   }
 }
 
+TEST_F(gpu_scratch, the_measured_size_of_a_sort_into_by_long_keys_never_falls) {
+  struct item {
+    std::uint64_t major, minor, payload[2];
+  };
+  std::size_t previous = 0;
+  for (std::size_t count = 1; count < 10'000'000; count += count / 50 + 1) {
+    std::size_t const bytes = scratch_bytes([count](policy const& how) {
+      // Two null ranges of one length would be taken for one.
+      sort_into(how, span<item const>(nullptr, count), span<item>(nullptr, count + 1), &item::major,
+                &item::minor);
+    });
+    ASSERT_GE(bytes, previous) << count;
+    previous = bytes;
+  }
+}
+
 TEST_F(gpu_scratch, the_measured_size_holds_where_a_sort_changes_its_tables) {
   for (auto* const measure : {bytes_for<record<float, 8>>, bytes_for<record<float, 32>>}) {
     for (std::size_t const limit : {3'000'000, 1 << 24})
