@@ -26,8 +26,8 @@ add_library(muster ${muster_linkage}
   dispatch/dispatcher.cpp
   dispatch/extremes.cpp
   dispatch/for_components.cpp
-  dispatch/host_sort.cpp
   dispatch/permute.cpp
+  dispatch/route.cpp
   dispatch/scratch.cpp
   dispatch/segmented.cpp
   dispatch/sort.cpp

@@ -36,6 +36,7 @@ add_executable(muster_tests
   keys_test.cpp
   long_keys_test.cpp
   permute_test.cpp
+  plan_test.cpp
   scratch_arena_test.cpp
   scratch_test.cpp
   segmented_sort_test.cpp
@@ -43,7 +44,6 @@ add_executable(muster_tests
   several_keys_test.cpp
   short_segments_test.cpp
   sort_test.cpp
-  strategy_test.cpp
   sum_test.cpp
   top_k_test.cpp
   wait_test.cpp)

@@ -2,7 +2,7 @@
 
 #include "cpu/backend.hpp"
 #include "dispatch/dispatcher.hpp"
-#include "dispatch/host_sort.hpp"
+#include "dispatch/route.hpp"
 
 namespace muster::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "dispatch/host_sort.hpp"
+#include "dispatch/route.hpp"
 
 #include <algorithm>
 #include <cstdint>

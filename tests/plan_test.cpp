@@ -20,14 +20,14 @@ using namespace gpu_backend;
 constexpr tuning large_gpu = tuning_for({90, 132, 227 << 10, 50 << 20});
 constexpr tuning small_gpu = tuning_for({75, 40, 64 << 10, 4 << 20});
 
-TEST(strategies, the_generic_tuning_follows_the_device) {
+TEST(plans, the_generic_tuning_follows_the_device) {
   EXPECT_LT(small_gpu.sort.radix_from, large_gpu.sort.radix_from);
   EXPECT_TRUE(plan_levels({1 << 20}, 8, 4, small_gpu).samples_by_grid);
   EXPECT_FALSE(plan_levels({1 << 20}, 8, 4, tuning_for({75, 40, 64 << 10, 64 << 20})).samples_by_grid);
   EXPECT_LE(tuning_for({87, 64, 163 << 10, 1 << 20}).sample_sort.prefetch_distance, 3);
 }
 
-TEST(strategies, shares_cover_the_input_and_respect_their_limit) {
+TEST(plans, shares_cover_the_input_and_respect_their_limit) {
   for (unsigned const multiprocessors : {1, 20, 132}) {
     tuning const tuned = generic_tuning({80, multiprocessors, 64 << 10, 4 << 20});
     for (std::size_t count = 1; count < std::size_t{1} << 40U; count += count / 7 + 1) {
@@ -40,7 +40,7 @@ TEST(strategies, shares_cover_the_input_and_respect_their_limit) {
   }
 }
 
-TEST(strategies, small_reductions_take_one_block) {
+TEST(plans, small_reductions_take_one_block) {
   EXPECT_EQ(plan_reduction(0, 4, large_gpu).blocks, 1);
   EXPECT_EQ(plan_reduction(10'000, 8, large_gpu).blocks, 1);
 }
@@ -54,7 +54,7 @@ sort_shape by_member(std::size_t count, std::size_t size, int bits) {
   return shape;
 }
 
-TEST(strategies, sorts_follow_count_key_and_record) {
+TEST(plans, sorts_follow_count_key_and_record) {
   auto const choose = [](std::size_t count, std::size_t size, int bits, tuning const& tuned = large_gpu) {
     return plan_sort(by_member(count, size, bits), tuned).strategy;
   };
@@ -70,7 +70,7 @@ TEST(strategies, sorts_follow_count_key_and_record) {
   EXPECT_EQ(choose(std::size_t{1} << 32U, 72, 64), sort_strategy::radix_tags);
 }
 
-TEST(strategies, wide_records_follow_their_tags_as_count_and_memory_allow) {
+TEST(plans, wide_records_follow_their_tags_as_count_and_memory_allow) {
   sort_shape shape = by_member(100'000, 128, 32);
   shape.key_function_can_copy = true;
   EXPECT_EQ(plan_sort(shape, large_gpu).after_tags, record_step::gather_from_copy);
@@ -85,7 +85,7 @@ TEST(strategies, wide_records_follow_their_tags_as_count_and_memory_allow) {
   EXPECT_EQ(plan_sort(by_member(1'000'000, 128, 32), small_gpu).after_tags, record_step::cycles);
 }
 
-TEST(strategies, rows_get_only_the_levels_that_their_length_needs) {
+TEST(plans, rows_get_only_the_levels_that_their_length_needs) {
   auto const levels_for = [](std::size_t length) {
     core::segment_table const table = core::table_of_rows((1 << 24) / length, length);
     sort_shape shape = by_member(1 << 24, 8, 32);
@@ -98,7 +98,7 @@ TEST(strategies, rows_get_only_the_levels_that_their_length_needs) {
   EXPECT_EQ(levels_for(1 << 22), std::pair(0, 2));
 }
 
-TEST(strategies, sample_sort_plans_stay_within_a_blocks_means) {
+TEST(plans, sample_sort_plans_stay_within_a_blocks_means) {
   for (tuning const& tuned : {small_gpu, large_gpu}) {
     for (std::size_t count = 1; count <= most_for_32_bits; count += count / 9 + 1) {
       levels_plan const plan = plan_levels({count}, 12, 8, tuned);
@@ -110,7 +110,7 @@ TEST(strategies, sample_sort_plans_stay_within_a_blocks_means) {
   }
 }
 
-TEST(strategies, selections_follow_rows_length_and_k) {
+TEST(plans, selections_follow_rows_length_and_k) {
   auto const choose = [](std::size_t rows, std::size_t length, std::size_t k, std::size_t words = 1) {
     return plan_selection({rows, length, k, words}, large_gpu).strategy;
   };
@@ -122,7 +122,7 @@ TEST(strategies, selections_follow_rows_length_and_k) {
   EXPECT_EQ(choose(1'000'000, 64, 8), select_strategy::warp_per_row);
 }
 
-TEST(strategies, hash_aggregation_takes_integer_keys_and_enough_records) {
+TEST(plans, hash_aggregation_takes_integer_keys_and_enough_records) {
   auto const hashes = [](core::scalar key, core::aggregate what, core::scalar value, std::size_t count) {
     auto const of = [](core::scalar type) {
       detail::key described;
@@ -152,7 +152,7 @@ double binomial_chance(unsigned fewest, unsigned most, double chance) {
   return total;
 }
 
-TEST(strategies, a_threshold_misses_once_in_a_billion) {
+TEST(plans, a_threshold_misses_once_in_a_billion) {
   for (std::size_t count = 50'000; count < std::size_t{1} << 34U; count *= 7) {
     for (std::size_t k = 1; k < count / 3 * 2; k += 2 * k + 1) {
       filter_plan const plan = plan_filter(count, k, large_gpu.top_k);
@@ -167,7 +167,7 @@ TEST(strategies, a_threshold_misses_once_in_a_billion) {
   }
 }
 
-TEST(strategies, host_data_goes_to_the_gpu_by_work_count_width_and_threads) {
+TEST(plans, host_data_goes_to_the_gpu_by_work_count_width_and_threads) {
   EXPECT_FALSE(pays_for_transfer(operation::sort, 1000, 16, 16));
   EXPECT_TRUE(pays_for_transfer(operation::sort, 1 << 22, 16, 16));
   EXPECT_FALSE(pays_for_transfer(operation::sort, 1 << 22, 256, 16));
@@ -178,7 +178,7 @@ TEST(strategies, host_data_goes_to_the_gpu_by_work_count_width_and_threads) {
   EXPECT_FALSE(pays_for_transfer(operation::top_k, 1 << 22, 4, 1));
 }
 
-TEST(strategies, a_mismatch_of_gpus_names_both) {
+TEST(plans, a_mismatch_of_gpus_names_both) {
   detail::call const call{"muster::sort", automatic};
   EXPECT_TRUE(refuses([&] { core::require_same_gpu(call, "the input", 1, 0); },
                       "muster::sort: the input belongs to GPU 1, but the current GPU is 0"));
