@@ -6,6 +6,7 @@
 
 #include "core/misuse.hpp"
 #include "dispatch/choice.hpp"
+#include "dispatch/route_plan.hpp"
 #include "gpu/group/plan.hpp"
 #include "gpu/reduce/plan.hpp"
 #include "gpu/sort/plan.hpp"
@@ -176,6 +177,41 @@ TEST(plans, host_data_goes_to_the_gpu_by_work_count_width_and_threads) {
   EXPECT_FALSE(pays_for_transfer(operation::by_key, 3000, 16, 16));
   EXPECT_TRUE(pays_for_transfer(operation::by_key, 10'000, 16, 16));
   EXPECT_FALSE(pays_for_transfer(operation::top_k, 1 << 22, 4, 1));
+}
+
+/// A million host records that are sorted in place by a member of 4 bytes.
+route_shape on_host(std::size_t record_size) {
+  route_shape shape{1'000'000, record_size, 4, 16};
+  shape.in_place = shape.keys_are_members = shape.keys_on_host = shape.output_on_host = true;
+  return shape;
+}
+
+TEST(plans, host_sorts_send_what_the_memory_holds) {
+  EXPECT_EQ(plan_route(on_host(16), unlimited_memory).value().piece, 0);
+  EXPECT_EQ(plan_route(on_host(16), 8'000'000).value().piece, 500'000);
+  EXPECT_EQ(plan_route(on_host(16), 4'000'000).value().piece, 250'000);
+  EXPECT_EQ(plan_route(on_host(16), 4'000'000).value().sent, payload::records);
+  EXPECT_FALSE(plan_route(on_host(16), 16'000'000 / 300));
+  EXPECT_EQ(plan_route(on_host(256), unlimited_memory).value().sent, payload::keys);
+  EXPECT_EQ(plan_route(on_host(256), 4'000'000).value().sent, payload::tags);
+
+  route_shape by_function = on_host(16);
+  by_function.keys_are_members = false;
+  EXPECT_EQ(plan_route(by_function, 4'000'000).value().sent, payload::tags);
+}
+
+TEST(plans, only_wide_device_records_have_a_second_route) {
+  for (std::size_t const size : {64, 128}) {
+    route_shape shape = on_host(size);
+    shape.keys_on_host = shape.output_on_host = false;
+    sort_route const first = plan_route(shape, unlimited_memory).value();
+    EXPECT_FALSE(first.avoids_copy);
+    auto const second = plan_route(shape, first.bytes - 1);
+    ASSERT_EQ(second.has_value(), size == 128);
+    if (!second) continue;
+    EXPECT_TRUE(second->avoids_copy);
+    EXPECT_FALSE(plan_route(shape, second->bytes - 1));
+  }
 }
 
 TEST(plans, a_mismatch_of_gpus_names_both) {

@@ -25,14 +25,6 @@ constexpr bool pays_for_transfer(operation what, std::size_t count, std::size_t 
 /// `chooses_gpu` for a call that is about to run, whose work counts towards the GPU's start.
 bool commits_to_gpu(operation what, std::size_t count, std::size_t record_size);
 
-/// Copying keys out of their records takes a pass of its own, and moving the records on the host two more.
-constexpr bool sends_only_keys(std::size_t count, std::size_t record_size, std::size_t key_bytes,
-                               bool moves_records) {
-  if (record_size < 8 * key_bytes) return false;
-  return moves_records ? record_size >= 128 && count * record_size >= std::size_t{64} << 20U
-                       : record_size >= 32;
-}
-
 /// Long segments are as much work as one sort. Near 2^32 records the GPU would refuse them, so they count as
 /// what stays on the CPU.
 constexpr operation segmented_sort_as(std::size_t count, std::size_t segments) {

@@ -2,142 +2,176 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <exception>
+#include <optional>
 #include <vector>
 
 #include <muster/errors.hpp>
+#include <muster/scratch.hpp>
 
 #include "core/host_buffer.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
-#include "dispatch/choice.hpp"
+#include "dispatch/route_plan.hpp"
 #include "gpu/backend.hpp"
 
 namespace muster {
 namespace {
 
-bool are_on_host(core::key_list const& keys) {
-  return std::none_of(keys.begin(), keys.end(),
-                      [](core::bound_key const& key) { return key.source.on_device || key.is_function(); });
+using tag_index = std::uint64_t;
+
+std::size_t size_in_tag(core::bound_key const& key) {
+  return core::round_up(core::size_of(key.key), sizeof(tag_index));
 }
 
-/// The GPU sorts pieces, as few as fit, and the CPU merges them. False, with nothing changed, if none fits.
-bool sort_in_pieces(detail::call const& call, core::array const& input, core::array const& output,
-                    core::key_list const& keys) {
-  constexpr std::size_t most_pieces = 256;
-  core::host_buffer<std::byte> const spare(input.bytes());
-  core::array const sorted{spare.data(), input.count, input.element_size};
-  for (std::size_t pieces = 2; pieces <= std::min(most_pieces, input.count);
-       pieces += core::divide_up(pieces, 5)) {
-    std::size_t const piece = core::divide_up(input.count, pieces);
-    try {
-      gpu_backend::sort_pieces(call, input, piece, sorted, keys);
-    } catch (out_of_memory const&) {
-      continue;
+void copy_key(core::bound_key const& key, std::byte* to, std::size_t stride) {
+  cpu_backend::gather(
+      cpu_backend::member_column(key), core::size_of(key.key), [](std::size_t i) { return i; },
+      key.source.count, to, stride);
+}
+
+/// Host records of an index and its keys.
+struct host_tags {
+  host_tags(core::key_list const& sources, route_shape const& shape)
+      : memory(shape.count * shape.tag_size), records{memory.data(), shape.count, shape.tag_size} {
+    core::parallel_for(shape.count, [&](std::size_t begin, std::size_t end) {
+      for (tag_index i = begin; i < end; ++i) core::store_aligned(records.data + i * shape.tag_size, i);
+    });
+    std::size_t offset = sizeof(tag_index);
+    for (core::bound_key const& key : sources) {
+      copy_key(key, records.data + offset, shape.tag_size);
+      keys.push_back(core::as_member(key, records, offset));
+      offset += size_in_tag(key);
     }
+  }
+
+  core::host_buffer<std::byte> memory;
+  core::array records;
+  core::key_list keys;
+};
+
+class routed_sort {
+ public:
+  routed_sort(detail::call const& call, core::array const* input, core::array const& output,
+              core::key_list const& keys)
+      : call_(call), input_(input), output_(output), keys_(keys) {
+    core::array const& records = input != nullptr ? *input : keys.front().source;
+    shape_ = {records.count, records.element_size, 0, sizeof(tag_index)};
+    shape_.is_argsort = input == nullptr;
+    shape_.in_place = records.data == output.data;
+    shape_.keys_are_members = core::are_members(keys);
+    shape_.keys_on_host = true;
+    shape_.output_on_host = !output.on_device;
+    shape_.is_measured = core::is_measuring(call.where.settings());
+    for (core::bound_key const& key : keys) {
+      shape_.key_bytes += core::size_of(key.key);
+      shape_.tag_size += size_in_tag(key);
+      shape_.keys_on_host &= !key.source.on_device && !key.is_function();
+    }
+  }
+
+  /// Only a workspace has a known size. A pool or a resource shows its limit by refusing, and a sort that is
+  /// refused has changed nothing.
+  void run() {
+    workspace const* const buffer = call_.where.settings().buffer;
+    std::size_t const limit = buffer != nullptr ? buffer->size() : unlimited_memory;
+    std::exception_ptr of_whole;  // it tells the caller how much memory would have spared the pieces
+    // The first route is always tried, since the sizing pass knows its need better than the plan does.
+    for (auto route = plan_route(shape_, unlimited_memory); route;
+         route = plan_route(shape_, std::min(limit, route->bytes - 1))) {
+      if (follow(*route)) return;
+      if (route->piece == 0) of_whole = refusal_;
+    }
+    std::rethrow_exception(of_whole);
+  }
+
+ private:
+  bool follow(sort_route const& route) {
+    switch (route.sent) {
+      case payload::keys: return send_keys();
+      case payload::tags: return send_tags(route.piece);
+      case payload::records: break;
+    }
+    if (route.piece != 0) return sort_in_pieces(*input_, route.piece, output_, keys_);
+    return fits([&] {
+      input_ != nullptr ? gpu_backend::sort(call_, *input_, output_, keys_, route.avoids_copy)
+                        : gpu_backend::argsort(call_, output_, keys_);
+    });
+  }
+
+  template <class Work>
+  bool fits(Work on_gpu) {
+    try {
+      on_gpu();
+      return true;
+    } catch (out_of_memory const&) {
+      refusal_ = std::current_exception();
+      return false;
+    }
+  }
+
+  bool sort_in_pieces(core::array const& input, std::size_t piece, core::array const& output,
+                      core::key_list const& keys) {
+    core::host_buffer<std::byte> const spare(input.bytes());
+    core::array const sorted{spare.data(), input.count, input.element_size};
+    if (!fits([&] { gpu_backend::sort_pieces(call_, input, piece, sorted, keys); })) return false;
     cpu_backend::merge_pieces(sorted, piece, output, keys);
     return true;
   }
-  return false;
-}
 
-/// Only records that hold their own keys sort in pieces. So this makes such records of an index and its keys,
-/// sorts them, and calls `use(index_at)`.
-template <class Use>
-bool sort_tags(detail::call const& call, core::key_list const& keys, Use use) {
-  std::size_t const count = keys.front().source.count;
-  std::size_t size = sizeof(std::uint64_t);
-  for (core::bound_key const& key : keys) size += core::round_up(core::size_of(key.key), 8);
-  core::host_buffer<std::byte> const memory(count * size);
-  core::array const tags{memory.data(), count, size};
-  core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
-    for (std::uint64_t i = begin; i < end; ++i) core::store_aligned(tags.data + i * size, i);
-  });
-  core::key_list members;
-  std::size_t offset = sizeof(std::uint64_t);
-  for (core::bound_key const& key : keys) {
-    cpu_backend::gather(
-        cpu_backend::member_column(key), core::size_of(key.key), [](std::size_t i) { return i; }, count,
-        tags.data + offset, size);
-    members.push_back(core::as_member(key, tags, offset));
-    offset += core::round_up(core::size_of(key.key), 8);
+  bool send_keys() {
+    if (output_.on_device) gpu_backend::wait(call_);  // otherwise the dispatcher has waited
+    std::vector<core::host_buffer<std::byte>> copies;
+    core::key_list sent = keys_;
+    for (core::bound_key& key : sent) {
+      if (key.is_computed()) continue;
+      std::size_t const size = core::size_of(key.key);
+      std::byte* const values = copies.emplace_back(shape_.count * size).data();
+      copy_key(key, values, size);
+      key = core::as_member(key, {values, shape_.count, size}, 0);
+    }
+    if (shape_.is_argsort) return fits([&] { gpu_backend::argsort(call_, output_, sent); });
+    return core::with_word(shape_.count >> 32U != 0, [&](auto index) {
+      core::host_buffer<decltype(index)> const order(shape_.count);
+      core::array const indices{reinterpret_cast<std::byte*>(order.data()), shape_.count, sizeof index};
+      if (!fits([&] { gpu_backend::argsort(call_, indices, sent); })) return false;
+      copies.clear();
+      write_output([first = order.data()](std::size_t i) { return std::size_t{first[i]}; });
+      return true;
+    });
   }
-  if (!sort_in_pieces(call, tags, tags, members)) return false;
-  use([=](std::size_t position) { return core::load_aligned<std::uint64_t>(tags.data + position * size); });
-  return true;
-}
 
-/// A sort that finds no room has changed nothing, so it can be tried again in pieces.
-template <class Whole, class InPieces>
-void whole_or_in_pieces(bool all_on_host, Whole whole, InPieces in_pieces) {
-  try {
-    whole();
-  } catch (out_of_memory const&) {
-    if (!all_on_host || !in_pieces()) throw;
+  bool send_tags(std::size_t piece) {
+    host_tags const& tags = tags_ ? *tags_ : tags_.emplace(keys_, shape_);
+    if (!sort_in_pieces(tags.records, piece, tags.records, tags.keys)) return false;
+    write_output([first = tags.records.data, size = shape_.tag_size](std::size_t i) {
+      return core::load_aligned<tag_index>(first + i * size);
+    });
+    return true;
   }
-}
 
-template <class IndexAt>
-void reorder(core::array const& input, core::array const& output, IndexAt index_at) {
-  core::host_buffer<std::byte> const spare(input.data == output.data ? input.bytes() : 0);
-  cpu_backend::reorder(input, index_at, output.data, spare.data());
-}
-
-void argsort_on_gpu(detail::call const& call, core::array const& order, core::key_list const& keys) {
-  auto const write = [&](auto index_at) { cpu_backend::write_indices(order, index_at); };
-  whole_or_in_pieces(
-      !order.on_device && are_on_host(keys), [&] { gpu_backend::argsort(call, order, keys); },
-      [&] { return sort_tags(call, keys, write); });
-}
-
-/// Copies member keys of host records to arrays of their own, and sends only those.
-void argsort_by_sent_keys(detail::call const& call, core::array const& order, core::key_list keys) {
-  if (order.on_device) gpu_backend::wait(call);  // otherwise the dispatcher has waited
-  std::vector<core::host_buffer<std::byte>> copies;
-  for (core::bound_key& key : keys) {
-    if (key.is_computed()) continue;
-    std::size_t const size = core::size_of(key.key);
-    std::byte* const values = copies.emplace_back(order.count * size).data();
-    cpu_backend::gather(
-        cpu_backend::member_column(key), size, [](std::size_t i) { return i; }, order.count, values, size);
-    key = core::as_member(key, {values, order.count, size}, 0);
+  template <class IndexAt>
+  void write_output(IndexAt index_at) const {
+    if (shape_.is_argsort) return cpu_backend::write_indices(output_, index_at);
+    core::host_buffer<std::byte> const spare(shape_.in_place ? input_->bytes() : 0);
+    cpu_backend::reorder(*input_, index_at, output_.data, spare.data());
   }
-  argsort_on_gpu(call, order, keys);
-}
 
-/// Measuring leaves it out, as it reads the records, and can only lower the need.
-bool sends_keys(detail::call const& call, core::key_list const& keys, core::array const& records,
-                bool moves_records) {
-  std::size_t key_bytes = 0;
-  for (core::bound_key const& key : keys) key_bytes += core::size_of(key.key);
-  return !core::is_measuring(call.where.settings()) && are_on_host(keys) &&
-         sends_only_keys(records.count, records.element_size, key_bytes, moves_records);
-}
+  detail::call const& call_;
+  core::array const* input_;
+  core::array const& output_;
+  core::key_list const& keys_;
+  route_shape shape_;
+  std::optional<host_tags> tags_;
+  std::exception_ptr refusal_;
+};
 
 }  // namespace
 
-void argsort_through_gpu(detail::call const& call, core::array const& order, core::key_list const& keys) {
-  sends_keys(call, keys, keys.front().source, false) ? argsort_by_sent_keys(call, order, keys)
-                                                     : argsort_on_gpu(call, order, keys);
-}
-
-void sort_through_gpu(detail::call const& call, core::array const& input, core::array const& output,
-                      core::key_list const& keys) {
-  if (!output.on_device && sends_keys(call, keys, input, true)) {
-    return core::with_word(input.count >> 32U != 0, [&](auto index) {
-      core::host_buffer<decltype(index)> const order(input.count);
-      argsort_by_sent_keys(call, {reinterpret_cast<std::byte*>(order.data()), input.count, sizeof index},
-                           keys);
-      reorder(input, output, [indices = order.data()](std::size_t i) { return std::size_t{indices[i]}; });
-    });
-  }
-  auto const in_pieces = [&] {
-    if (core::are_members(keys)) return sort_in_pieces(call, input, output, keys);
-    return sort_tags(call, keys, [&](auto index_at) { reorder(input, output, index_at); });
-  };
-  whole_or_in_pieces(
-      !output.on_device && are_on_host(keys), [&] { gpu_backend::sort(call, input, output, keys); },
-      in_pieces);
+void route_sort(detail::call const& call, core::array const* input, core::array const& output,
+                core::key_list const& keys) {
+  routed_sort(call, input, output, keys).run();
 }
 
 }  // namespace muster

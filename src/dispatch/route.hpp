@@ -1,5 +1,4 @@
-// Sorts on the GPU, with what host data needs beyond that: wide records send only their keys, and what does
-// not fit goes in pieces.
+// Takes a sort to the GPU, by the fastest route for which there is memory.
 #pragma once
 
 #include <muster/detail/description.hpp>
@@ -8,8 +7,8 @@
 
 namespace muster {
 
-void sort_through_gpu(detail::call const& call, core::array const& input, core::array const& output,
-                      core::key_list const& keys);
-void argsort_through_gpu(detail::call const& call, core::array const& order, core::key_list const& keys);
+/// `input` is null for an argsort, whose order is the `output`.
+void route_sort(detail::call const& call, core::array const* input, core::array const& output,
+                core::key_list const& keys);
 
 }  // namespace muster

@@ -31,7 +31,7 @@ void sort(call const& call, range const& input, range const& output, span<key co
   backend const chosen = prepare(dispatch, records, keys, bound);
   if (chosen == backend::none) return;
   dispatch.run(
-      chosen, [&] { sort_through_gpu(dispatch.call(), records, sorted, bound); },
+      chosen, [&] { route_sort(dispatch.call(), &records, sorted, bound); },
       [&] { cpu_backend::sort(records, sorted, bound); });
 }
 
@@ -47,7 +47,7 @@ void argsort(call const& call, range const& input, range const& order, std::size
   backend const chosen = prepare(dispatch, records, keys, bound);
   if (chosen == backend::none) return;
   dispatch.run(
-      chosen, [&] { argsort_through_gpu(dispatch.call(), indices, bound); },
+      chosen, [&] { route_sort(dispatch.call(), nullptr, indices, bound); },
       [&] { cpu_backend::argsort(indices, bound); });
 }
 

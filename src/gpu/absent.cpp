@@ -41,7 +41,9 @@ std::size_t pinned_bytes() { no_gpu(); }
 void release_pinned() { no_gpu(); }
 std::size_t pooled_bytes() { no_gpu(); }
 void trim_pool() { no_gpu(); }
-void sort(detail::call const&, core::array const&, core::array const&, core::key_list const&) { no_gpu(); }
+void sort(detail::call const&, core::array const&, core::array const&, core::key_list const&, bool) {
+  no_gpu();
+}
 void sort_pieces(detail::call const&, core::array const&, std::size_t, core::array const&,
                  core::key_list const&) {
   no_gpu();

@@ -88,10 +88,11 @@ std::size_t pinned_bytes();
 void trim_pool();
 void release_pinned();
 
-/// `output` is `input` or does not overlap it.
+/// `output` is `input` or does not overlap it. Wide records can be sorted in place with no copy, which
+/// takes longer if they are few.
 void sort(detail::call const& call, core::array const& input, core::array const& output,
-          core::key_list const& keys);
-/// Sorts each `piece` host records apart, by members, with room for only one piece at a time.
+          core::key_list const& keys, bool avoids_copy);
+/// Sorts each `piece` host records apart, by members, with only one piece on the GPU at a time.
 void sort_pieces(detail::call const& call, core::array const& input, std::size_t piece,
                  core::array const& output, core::key_list const& keys);
 void argsort(detail::call const& call, core::array const& order, core::key_list const& keys);

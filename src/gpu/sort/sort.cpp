@@ -147,13 +147,8 @@ core::segment_outcome sort_segments(detail::call const& call, core::array const&
 }
 
 void sort(detail::call const& call, core::array const& input, core::array const& output,
-          core::key_list const& keys) {
-  try {
-    run_sort(call, &input, output, keys, false);
-  } catch (out_of_memory const&) {
-    if (input.data != output.data || input.element_size < narrowest_in_cycles) throw;
-    run_sort(call, &input, output, keys, true);
-  }
+          core::key_list const& keys, bool avoids_copy) {
+  run_sort(call, &input, output, keys, avoids_copy);
 }
 
 void argsort(detail::call const& call, core::array const& order, core::key_list const& keys) {
