@@ -84,7 +84,7 @@ struct text_ranking {
     return read_at(strings.at(index), offset);
   }
 
-  /// Ties are settled by reading the element, so its rank must be the true one.
+  /// Ties are broken by reading the element, so its rank must be the true one.
   [[nodiscard]] MUSTER_PORTABLE code starting_rank(std::size_t index) const { return rank(read(index)); }
 
   [[nodiscard]] MUSTER_PORTABLE bool outranks_on_tie(std::size_t index, std::size_t other) const {

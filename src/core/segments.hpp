@@ -36,8 +36,9 @@ struct segment_table {
     return offset <= limit && (*this)[index > 0 ? index - 1 : 0] <= offset;
   }
 
-  /// Lays all the work on one line: each segment's elements, then its overhead. Equal stretches of that line
-  /// take about equally long, whether they hold many empty segments or part of a huge one.
+  /// A segment's start on the merge path, which lists each segment's elements and then its overhead. Equal
+  /// stretches of that path take about equally long, whether they hold many empty segments or part of a huge
+  /// one.
   [[nodiscard]] MUSTER_PORTABLE std::size_t cost_before(std::size_t segment) const {
     return (*this)[segment] + overhead * segment;
   }

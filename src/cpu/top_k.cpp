@@ -70,7 +70,7 @@ class shortlist {
     }
   };
 
-  /// Vector instructions pass over the stretches in which nothing clears the bar.
+  /// Vector instructions pass over the stretches in which nothing passes the threshold.
   template <class Bits>
   void skim(core::bound_key const& key, std::size_t begin, std::size_t end) {
     constexpr std::size_t stretch = 128 / sizeof(Bits) * 2;
@@ -79,7 +79,7 @@ class shortlist {
     for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t first) {
       for (std::size_t i = 0; i < keys.count; i += stretch) {
         batch<Bits> const part = keys.part(i, stretch);
-        if (!is_open_ && core::low_mask(word_.bits) - highest_rank(part, rank) >= bar_.code) continue;
+        if (!is_open_ && core::low_mask(word_.bits) - highest_rank(part, rank) >= threshold_.code) continue;
         Bits codes[stretch];
         encode_all(part, encode, codes);
         offer(codes, first + i, part.count);
@@ -91,18 +91,18 @@ class shortlist {
   void offer(Code const* codes, std::size_t first, std::size_t length) {
     for (std::size_t i = 0; i < length; ++i) {
       if (!is_open_) {
-        auto const may_enter = [bar = bar_.code, ties = precedes_.count > 0](Code code) {
-          return ties ? code <= bar : code < bar;
+        auto const may_enter = [threshold = threshold_.code, ties = precedes_.count > 0](Code code) {
+          return ties ? code <= threshold : code < threshold;
         };
         i = std::find_if(codes + i, codes + length, may_enter) - codes;
         if (i == length) return;
-        if (!precedes_({codes[i], first + i}, bar_)) continue;
-        entered_on_tie_ += codes[i] == bar_.code ? 1 : 0;
+        if (!precedes_({codes[i], first + i}, threshold_)) continue;
+        entered_on_tie_ += codes[i] == threshold_.code ? 1 : 0;
       }
       entries_[count_++] = {codes[i], first + i};
       if (count_ < capacity_) continue;
       cut();
-      bar_ = entries_[k_ - 1];
+      threshold_ = entries_[k_ - 1];
       is_open_ = false;
     }
   }
@@ -121,7 +121,7 @@ class shortlist {
   std::size_t count_ = 0;
   std::size_t entered_on_tie_ = 0;
   bool is_open_ = true;
-  entry bar_{};
+  entry threshold_{};
 };
 
 /// False if a shortlist gave up.

@@ -7,7 +7,7 @@
 
 namespace muster::detail {
 
-/// Checks the range as any call would. An empty one is not.
+/// Validates the range as any call would. False for an empty range.
 MUSTER_API bool is_on_device(call const& call, range const& elements);
 
 /// Copies between two ranges of any place, after the call's stream, and waits.

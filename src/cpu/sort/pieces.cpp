@@ -13,7 +13,7 @@ namespace muster::cpu_backend {
 namespace {
 
 /// The records are sorted in pieces of `piece`. Returns where each piece's part of the first `rank` ends.
-/// Each step ranks the middle of the widest stretch that is still in doubt, which settles one side of it in
+/// Each step ranks the middle of the widest stretch that is still in doubt, which decides one side of it in
 /// every piece.
 std::vector<std::size_t> cut_pieces(std::vector<core::key_word> const& words, std::size_t count,
                                     std::size_t piece, std::size_t rank) {

@@ -1,9 +1,17 @@
-// Ranks a few thousand codes in shared memory, stably, at a cost that hardly depends on their width.
+// A stable interpolation sort of a few thousand codes in shared memory, at a cost that hardly depends on
+// their width. It moves nothing: its result is the order.
 //
-// Every item belongs to a group, which owns a range of the ranks, and has a 32-bit fraction that says how far
-// along the group it lies. A round deals each group of n into n bins by that fraction, and the bins become
-// the groups. Once all are small, an item counts the lower fractions in its own. Even keys take one round.
-// Where keys cluster, each group measures its own range afresh, and so is certain to come apart.
+// Each item is in a bin, which owns a range of the ranks, and has a 32-bit fraction, which says where in that
+// range it is expected. At first all are in one bin, or in one for each segment.
+//
+// 1. Interpolate: fractions come from the codes' place between the lowest and the highest. Spare low bits
+//    take the item's position, so equal codes keep their order and spread out too.
+// 2. Subdivide: a bin of n items becomes n bins, by a counting sort on floor(fraction * n). The remainder
+//    is the next fraction. Uniform keys need this once, and a smooth distribution twice.
+// 3. Rank: once no bin has more than 12 items, an item's rank is its bin's first plus the lower fractions in
+//    that bin.
+// 4. If a bin stays crowded, or two of its fractions are equal, each bin interpolates between its own lowest
+//    and highest item, and step 2 follows. Those two then land in different bins, so the loop ends.
 #pragma once
 
 #include <algorithm>
@@ -47,10 +55,10 @@ class block_sorter {
         bin_table_(reinterpret_cast<unsigned*>(tables)),
         fraction_table_(bin_table_ + Shape::bytes(capacity) / (2 * sizeof *bin_table_)) {}
 
-  /// Of this thread's `k`-th item.
+  /// The position in the input of this thread's `k`-th item.
   [[nodiscard]] __device__ unsigned position(unsigned k) const { return first_position_ + k * warp_size; }
 
-  /// Places past the end get the last code.
+  /// Positions past the end get the last code.
   template <class Read>
   __device__ __forceinline__ void load(unsigned count, Read read, Code (&codes)[items]) const {
     // More at once would not fit in the registers.
@@ -67,7 +75,7 @@ class block_sorter {
     sort_bins(count, read, true, [count](unsigned /*position*/) { return bin::of(0, count); });
   }
 
-  /// For codes that are dear to read, or are wanted afterwards. They are left in `kept`, by position.
+  /// For codes that are slow to read, or are wanted afterwards. They are left in `kept`, by position.
   template <class Read>
   __device__ __forceinline__ void sort_and_keep(unsigned count, Read read, Code* kept) {
     Code codes[items] = {};
@@ -107,8 +115,9 @@ class block_sorter {
     return *reinterpret_cast<unsigned*>(reinterpret_cast<std::byte*>(table) + offset);
   }
 
-  /// From the top: its size; one member's place in it, which stops at 15; and its first rank, as an offset in
-  /// a table. So groups compare by size, and a table of counts is one of groups.
+  /// An item's bin, in one word. Bits 19 to 31 are the bin's size, 15 to 18 the item's order of arrival in it
+  /// (at most 15), and 0 to 14 the bin's first rank, as a byte offset in a table. So words compare by size,
+  /// and adding `one` to a word counts an item.
   struct bin {
     static constexpr unsigned one = 1U << 19U;
     unsigned word;
@@ -130,8 +139,8 @@ class block_sorter {
     unsigned words[items];
   };
 
-  /// A warp works on all its places or on none, so that no branch comes between its loads. Places past the
-  /// end are groups of one.
+  /// A warp works on all its positions or on none, so that no branch comes between its loads. Each position
+  /// past the end is a bin of its own.
   [[nodiscard]] __device__ bool has_items(unsigned count) const { return warp_begin_ < count; }
 
   template <class Visit>
@@ -176,7 +185,7 @@ class block_sorter {
     } while (subdivide_again() || !rank_in_bins(count, bins, fractions));
   }
 
-  /// Sets the fractions by the range of all the codes.
+  /// Step 1.
   template <class Read>
   __device__ __forceinline__ void interpolate_in_block(unsigned count, Read read,
                                                        unsigned (&fractions)[items]) {
@@ -196,9 +205,10 @@ class block_sorter {
       fractions[k] = fraction_of(codes[k], (position(0) << shift) + k * (warp_size << shift));
   }
 
-  /// Sets the fractions by each group's own range, in which its first and last then lie as far apart as can
-  /// be. An item's distance from one member is taken as a float, so that 32-bit atomics find the range.
-  /// Rounding keeps the order: where it merges codes, it has long since swallowed the positions.
+  /// Step 4. An item's value is (code - origin) * 2^15 + position, where the origin is the code of the bin's
+  /// first arrival. It is a float, so that 32-bit atomics find the bin's range. Rounding may tie two values
+  /// but never swaps them: codes round only from 2^24 apart, and there a position is below half a unit in the
+  /// last place.
   template <class Read>
   __device__ __forceinline__ void interpolate_in_bins(unsigned count, Read read, bin const (&bins)[items],
                                                       unsigned (&fractions)[items]) {
@@ -211,7 +221,7 @@ class block_sorter {
       __syncthreads();
     };
     Code codes[items] = {};
-    // Groups of one need no fraction. Overwriting theirs frees registers.
+    // Bins of one need no fraction. Overwriting theirs frees registers.
     if (has_items(count)) load(count, read, codes);
 #pragma unroll
     for (unsigned k = 0; k < items; ++k) fractions[k] = static_cast<unsigned>(codes[k]);
@@ -237,7 +247,8 @@ class block_sorter {
     });
   }
 
-  /// Rewrites each word of a table of groups as `rewrite(before, word)`, and tells whether any is crowded.
+  /// An exclusive scan of a table of bins, which replaces each word by `rewrite(before, word)`. True if a bin
+  /// is then too large to rank by counting.
   template <template <class> class Combine, class Rewrite>
   __device__ __forceinline__ bool scan(unsigned* table, unsigned count, Rewrite rewrite) {
     Combine<unsigned> const combine;
@@ -262,15 +273,15 @@ class block_sorter {
     return __syncthreads_or(bin{largest}.exceeds(most_to_count)) != 0;
   }
 
-  /// One round. The whole part of a fraction times its group's size is the bin, and the rest is the fraction
-  /// within that. True if a bin is crowded.
+  /// Step 2. True if a bin is still crowded.
   __device__ __forceinline__ bool subdivide(unsigned count, bin (&bins)[items],
                                             unsigned (&fractions)[items]) {
     for_each_item(count, [&](unsigned k) {
       std::uint64_t const scaled = std::uint64_t{fractions[k]} * bins[k].size();
       fractions[k] = static_cast<unsigned>(scaled);
       unsigned const target = bins[k].offset() + 4 * static_cast<unsigned>(scaled >> 32U);
-      bins[k] = {target + atomicAdd(&entry(bin_table_, target), bin::one)};  // as it was on arrival
+      bins[k] = {target +
+                 atomicAdd(&entry(bin_table_, target), bin::one)};  // its size is the order of arrival
     });
     __syncthreads();
     bool const crowded = scan<cooperative_groups::plus>(
@@ -297,7 +308,7 @@ class block_sorter {
 #pragma unroll
     for (unsigned j = 0; j < most_to_count; ++j) {
       if (j > 3 && !bin{largest}.exceeds(j)) break;
-      // If the group has a j-th member, and it is lower, add one. The compiler would take six instructions,
+      // If the bin has a j-th member, and it is lower, add one. The compiler would take six instructions,
       // and wait for each load in turn.
 #pragma unroll
       for (unsigned k = 0; k < counted_together; ++k) {
@@ -313,8 +324,8 @@ class block_sorter {
     for (unsigned k = 0; k < counted_together; ++k) fractions[k] = ranks[k];
   }
 
-  /// Turns the fractions into ranks, and writes the order. False if two in one group are equal: those get one
-  /// rank, so that the ranks add up to less than the positions.
+  /// Step 3, which writes the order. False if two fractions in one bin are equal: they get the same rank, so
+  /// the ranks add up to less than the positions.
   __device__ __forceinline__ bool rank_in_bins(unsigned count, bin const (&bins)[items],
                                                unsigned (&fractions)[items]) {
     using cooperative_groups::plus;
@@ -338,8 +349,8 @@ class block_sorter {
   }
 
   block_sort_storage<Code>& fixed_;
-  unsigned* bin_table_;       // counts, then groups, and at last the order
-  unsigned* fraction_table_;  // the fractions, group after group
+  unsigned* bin_table_;       // counts, then bins, and at last the order
+  unsigned* fraction_table_;  // the fractions, bin after bin
   // The shuffle tells the compiler that a warp agrees on it, and keeps it from being worked out at every use.
   unsigned warp_begin_ = __shfl_sync(~0U, threadIdx.x / warp_size * Shape::stretch, 0);
   unsigned first_position_ = warp_begin_ + threadIdx.x % warp_size;

@@ -1,4 +1,5 @@
-// Cuts the segments' line of work into equal shares.
+// Merge path (Merrill and Garland): the elements and the segments' ends, merged into one list, are cut into
+// equal shares. A share then takes about as long whatever segments it holds.
 #pragma once
 
 #include <cstddef>

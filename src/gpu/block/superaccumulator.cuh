@@ -1,4 +1,4 @@
-// How a block sums up to `largest_share` values exactly.
+// A superaccumulator in shared memory: how a block sums up to `largest_share` values exactly.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,6 @@
-// Reduces by key: in a table where that suits and has room, and otherwise by sorting (key, value) pairs and
-// reducing each run of equal keys as a segment. The GPU decides which: the sort is always queued, and finds
-// that it has no records.
+// Reduces by key: by hash aggregation where the groups fit in its table, and otherwise by sorting (key,
+// value) pairs and reducing each run of equal keys as a segment. Only the GPU knows whether they fit, so the
+// sort is queued as well, with a count that is zero if they do.
 #include "gpu/backend.hpp"
 #include "gpu/block/move.cuh"
 #include "gpu/block/publish.cuh"

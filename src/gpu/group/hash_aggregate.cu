@@ -1,6 +1,6 @@
-// Sums by key without a sort. Each value is an addition of a whole number to one of its group's cells, so the
-// order cannot matter. Each block keeps the first cells that it meets, which are the busy ones, in shared
-// memory. The rest go straight to a hash table that stays in the L2 cache.
+// Hash aggregation: sums by key without a sort. Each value is an addition of a whole number to one of its
+// group's cells, so the order cannot matter. Each block keeps the first cells that it meets, which tend to be
+// the frequent ones, in shared memory. The rest go straight to a hash table that stays in the L2 cache.
 #include "gpu/group/hash_aggregate.hpp"
 
 #include <cooperative_groups.h>

@@ -12,8 +12,8 @@ namespace muster::gpu_backend {
 /// How far a reduction by key has come. It starts as zeros.
 struct group_progress {
   std::uint64_t groups;
-  std::uint64_t to_sort;    // all the records, if they could not be tallied
-  std::uint64_t to_reduce;  // the runs that the sort found, if the outputs have room for them
+  std::uint64_t to_sort;    // all the records, if the hash table overflowed
+  std::uint64_t to_reduce;  // the runs that the sort found, if the outputs can hold them
 
   segment_verdict verdict;
 };
@@ -27,8 +27,8 @@ struct group_arrays {
   group_progress* progress;
 };
 
-/// Writes the outputs and `groups` if there is room for them in both the outputs and the table. Otherwise
-/// sets `to_sort`, and leaves `groups` above what there is room for.
+/// Writes the outputs and `groups` if there are at most `capacity` groups. Otherwise sets `to_sort`, and
+/// leaves `groups` above `capacity`.
 void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays, unsigned capacity);
 
 }  // namespace muster::gpu_backend

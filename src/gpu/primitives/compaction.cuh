@@ -1,6 +1,6 @@
-// Keeps some of an array's elements, in order, with a count that may lie in device memory. One kernel marks
-// them, a share for each block; one block turns the shares' counts into starts; and a last kernel visits the
-// marks.
+// Stream compaction: keeps some of an array's elements, in order, with a count that may lie in device memory.
+// One kernel marks them, a share for each block; one block turns the shares' counts into starts; and a last
+// kernel visits the marks.
 #pragma once
 
 #include <algorithm>

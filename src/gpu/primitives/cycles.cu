@@ -16,11 +16,11 @@ constexpr unsigned threads = 256;
 constexpr unsigned interval_size = 16;
 constexpr unsigned lane_words = 4;
 
-/// A team of lanes moves a record. Each lane has words of its own, so lanes need not wait for each other.
+/// A subwarp moves a record. Each lane has words of its own, so lanes need not wait for each other.
 template <class Word, class Index>
 struct permutation {
   Word* records;
-  Word* saved;      // each group's cut record
+  Word* saved;      // each interval's cut record
   unsigned* moved;  // a bit for each record that a chain has reached
   Index const* order;
   core::live_count count;
@@ -73,9 +73,9 @@ __global__ void __launch_bounds__(threads)
   }
 }
 
-/// A chain starts at a cut and fills each hole from its source, until the source is another cut. A team that
-/// ends one chain takes the block's next within the same loop, so that all stay busy and in step however the
-/// lengths fall.
+/// A chain starts at a cut and fills each hole from its source, until the source is another cut. A subwarp
+/// that ends one chain takes the block's next within the same loop, so that all stay busy and in step however
+/// the lengths fall.
 template <class Word, class Index>
 __global__ void __maxnreg__(40)
     follow_chains(previous_kernel const previous, permutation<Word, Index> const task) {
@@ -105,8 +105,8 @@ __global__ void __maxnreg__(40)
   }
 }
 
-/// Each lane asks whether one position is the lowest of a cycle that no chain reached. The warp's teams then
-/// rotate those.
+/// Each lane asks whether one position is the lowest of a cycle that no chain reached. The warp's subwarps
+/// then rotate those.
 template <class Word, class Index>
 __global__ void __launch_bounds__(threads)
     rotate_uncut(previous_kernel const previous, permutation<Word, Index> const task) {

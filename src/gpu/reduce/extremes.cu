@@ -1,5 +1,5 @@
-// Extremes in one read of the input. Each thread keeps its leader, each block reduces those to one, and the
-// last block to finish reduces the blocks' leaders and writes the result.
+// Extremes in one read of the input. Each thread keeps its best candidate, each block reduces those to one,
+// and the last block to finish reduces the block partials and writes the result.
 #include "core/extremes.hpp"
 
 #include <cub/block/block_reduce.cuh>

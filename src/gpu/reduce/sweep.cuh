@@ -1,5 +1,5 @@
-// The skeleton of every reduction: each block reads one share of the input, and the last to finish combines
-// them.
+// The single-pass grid reduction: each block reads one share of the input, and the last to finish combines
+// the block partials.
 #pragma once
 
 #include <cuda/atomic>
@@ -34,7 +34,7 @@ struct shared_input {
   }
 };
 
-/// Where the blocks of a grid leave their parts. The last block sets `words` and `arrivals` back to zero.
+/// Where the blocks of a grid leave their partials. The last block sets `words` and `arrivals` back to zero.
 struct grid_state {
   unsigned long long words[most_keys_together][detail::sum_words<double>];
   unsigned arrivals;

@@ -1,6 +1,6 @@
-// Reduces segments of any shape at one speed. Every warp gets an equal share of the work, whatever segments
+// A load-balanced segmented reduction. Every warp gets an equal share of the merge path, whatever segments
 // that cuts through, and takes its segments 32 at a time: a short one by one lane, a middling one by four, a
-// long one by all. A second kernel joins the pieces of the segments that were cut.
+// long one by all. A second kernel, the fix-up, adds the carry-outs to the segments that were cut.
 //
 // A reducer has `values` of some `bits`, a `state`, `nothing()`, `combine(a, b)`, which may be applied in any
 // order, and `write(segment, state)`. Its `start(index)` gives what a lane fills, for a stretch that begins
@@ -17,7 +17,7 @@
 
 namespace muster::gpu_backend {
 
-/// What a share leaves of the segments that it has only a part of.
+/// A share's partial results for the segments that its two ends cut.
 template <class State>
 struct carries {
   State head;       // of one that began earlier, and ends here
@@ -101,7 +101,7 @@ __device__ __forceinline__ auto across_lanes(Reducer const& reducer, typename Re
   });
 }
 
-/// Teams of four lanes reduce the stretches of the lanes that `ask`. The parts wait in shared memory, so that
+/// Subwarps reduce the stretches of the lanes that `ask`. The parts wait in shared memory, so that
 /// each lane combines its own, and all at once.
 template <class Reducer>
 __device__ __forceinline__ void reduce_in_subwarps(Reducer const& reducer, bool ask, stretch const& own,
@@ -159,7 +159,7 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
 
   bool more = low < high;
   for (std::size_t segment = path.segment_at(low) + threadIdx.x % warp_size; more; segment += warp_size) {
-    // The elements' stretch of the line. Lanes past the last segment land past every share.
+    // The elements' stretch of the merge path. Lanes past the last segment land past every share.
     std::size_t const shift = overhead * segment;
     std::size_t const from = segments.table[::min(segment, path.segments())] + shift;
     std::size_t const to = segments.table[::min(segment + 1, path.segments())] + shift;
@@ -168,7 +168,7 @@ __global__ void __launch_bounds__(segment_threads, segment_blocks_per_multiproce
     if (segments.table.offsets != nullptr && segment + 2 * warp_size < path.segments())
       prefetch(segments.table.address_of(segment + 2 * warp_size));
 
-    // Short segments give a lane few loads to overlap, so it sends for those of its next turn or two.
+    // Short segments give a lane few loads to overlap, so it prefetches those of its next turn or two.
     if (own.length > 0 && own.length <= longest_for_lane && own.begin + ahead < segments.table.limit)
       prefetch(reducer.values.at(own.begin + ahead));
 

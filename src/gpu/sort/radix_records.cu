@@ -60,9 +60,9 @@ __global__ void __launch_bounds__(count_threads)
   }
 }
 
-/// How tiles learn where their records go: each posts its count of every digit, then adds up those of the
-/// tiles before it until it meets one that has already posted a running total. Posts carry their pass, so one
-/// cleared table serves the whole sort.
+/// Decoupled look-back (Merrill and Garland): each tile publishes its count of every digit, then adds up
+/// those of the tiles before it until it meets one that has already published a running total. Entries carry
+/// their pass, so one cleared table serves the whole sort.
 struct decoupled_look_back {
   std::uint64_t* entries;
   std::uint32_t pass;  // from one

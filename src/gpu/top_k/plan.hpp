@@ -24,7 +24,7 @@ struct filter_plan {
 };
 
 /// Samples are independent, and an element's position breaks its ties. So for every input the number of
-/// groups that beat the c-th best element is binomial, and the Chernoff bound gives the margins: fewer than
+/// samples that beat the c-th best element is binomial, and the Chernoff bound gives the margins: fewer than
 /// `k` pass, or more than the capacity, each with a chance of at most e^-safety.
 inline filter_plan plan_filter(std::size_t count, std::size_t k, top_k_tuning const& tuned) {
   auto const draws = static_cast<unsigned>(std::clamp<std::size_t>(

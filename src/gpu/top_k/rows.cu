@@ -1,5 +1,5 @@
-// Top-k of many rows, each in one read. Once k elements are in hand, the k-th best is a bar that few of the
-// rest clear.
+// Top-k of many rows, each in one read. Once k elements are in hand, the k-th best is a threshold that few of
+// the rest pass.
 #include <cstdint>
 #include <cub/block/block_scan.cuh>
 
@@ -20,8 +20,8 @@ struct row_task {
 
 constexpr unsigned warp_threads = 256;
 
-/// Lane i holds the i-th best so far. The first batch gives up its best one at a time. After that, an element
-/// that clears the bar is inserted by moving those behind it up a lane.
+/// Lane i holds the i-th best so far. The first batch fills the lanes by repeated warp-wide minima. After
+/// that, an element that passes the threshold is inserted by moving those behind it up a lane.
 template <class Code, unsigned Batch>
 __global__ void __launch_bounds__(warp_threads)
     insert_in_lanes(previous_kernel const previous, __grid_constant__ row_task const task) {
@@ -88,8 +88,8 @@ __global__ void __launch_bounds__(warp_threads)
 
 constexpr unsigned shortlist_threads = eight_each::threads;
 
-/// Elements that clear the bar join a shortlist in their input order. When that is full, it is sorted and cut
-/// back to k.
+/// Elements that pass the threshold join a shortlist in their input order. When that is full, it is sorted
+/// and cut back to k.
 template <class Code>
 __global__ void __launch_bounds__(shortlist_threads, 2)
     keep_shortlist(previous_kernel const previous, __grid_constant__ row_task const task,
@@ -119,15 +119,15 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
         later < task.length && task.word.field_count > 0)
       prefetch(task.word.fields[0].values.at(row_begin + later));
     read([&](int k) { return ::min(mine + k, task.length - 1); }, codes);
-    unsigned clearing = 0;
+    unsigned passing = 0;
 #pragma unroll
     for (unsigned k = 0; k < items; ++k)
-      clearing |= mine + k < task.length && (is_open || codes[k] < threshold) ? 1U << k : 0;
+      passing |= mine + k < task.length && (is_open || codes[k] < threshold) ? 1U << k : 0;
     unsigned place = 0;
     unsigned added = 0;
-    block_scan(scan_storage).ExclusiveSum(__popc(clearing), place, added);
-    for (place += count; clearing != 0 && place < capacity; clearing &= clearing - 1)
-      listed[place++] = mine + __ffs(clearing) - 1;
+    block_scan(scan_storage).ExclusiveSum(__popc(passing), place, added);
+    for (place += count; passing != 0 && place < capacity; passing &= passing - 1)
+      listed[place++] = mine + __ffs(passing) - 1;
     __syncthreads();
     count = ::min(count + added, capacity);
     next = count == capacity ? listed[capacity - 1] + 1 : next + shortlist_threads * items;

@@ -29,7 +29,7 @@ class finisher {
   /// False if the bucket is overfull, and so is left.
   __device__ __forceinline__ bool finish(unsigned number, unsigned total) {
     extent const bucket = start_loading(number, 0);
-    if (number + last_.lookahead < total) start_fetching(number + last_.lookahead);
+    if (number + last_.lookahead < total) prefetch_bucket(number + last_.lookahead);
     await_copies();
     if (bucket.count == 0 || bucket.count > last_.capacity) return bucket.count == 0;
     sorter_type sorter(fixed_.sorter, tables_, last_.capacity);
@@ -81,7 +81,7 @@ class finisher {
 
   /// Copies as much of a bucket, from its item `begin`, as the block can hold: nearly always all of it.
   __device__ __forceinline__ extent start_loading(unsigned number, unsigned begin) const {
-    // The sorter's tables have room for a piece of each item.
+    // The sorter's tables are free until the sort, and can list a piece for each item.
     run_loader const loader(reinterpret_cast<run_loader::piece*>(tables_), fixed_.pieces,
                             {begin, last_.capacity});
     bucket_source const source = source_of(number);
@@ -96,9 +96,9 @@ class finisher {
     return {bucket.begin + source.shift, bucket.count};
   }
 
-  /// Few blocks fit on a multiprocessor, and they would leave the memory idle while they sort. So each sends
-  /// for a later one's items, which wait in the L2 cache.
-  __device__ __forceinline__ void start_fetching(unsigned number) const {
+  /// Few blocks fit on a multiprocessor, and they would leave the memory idle while they sort. So each
+  /// prefetches a later one's items into the L2 cache.
+  __device__ __forceinline__ void prefetch_bucket(unsigned number) const {
     constexpr unsigned subwarp = 2;
     constexpr unsigned line = 128;
     bucket_source const source = source_of(number);

@@ -141,7 +141,7 @@ struct level {
   unsigned bucket_total;
   unsigned most_blocks;      // of a kernel that loops over its tasks
   unsigned finishing_items;  // for each thread
-  unsigned lookahead;        // how many buckets ahead a finishing block sends for items
+  unsigned lookahead;        // how many buckets ahead a finishing block prefetches
 
   segment* segments;
   void* sample_codes;  // null if each block draws its own sample

@@ -36,7 +36,7 @@ __device__ __forceinline__ void merge_segment(level const& last, segment const m
     reach[threadIdx.x] = digit;
   }
   __syncthreads();
-  // Thread i follows the chain to the i-th group. The groups of all segments go to one dense list.
+  // Thread i follows the chain to the i-th merged bucket. Those of all segments go to one dense list.
   unsigned digit = 0;
   for (unsigned hops = 0; threadIdx.x < mine.bucket_count && hops < threadIdx.x && digit < mine.bucket_count;
        ++hops)

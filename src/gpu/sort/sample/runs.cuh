@@ -79,7 +79,7 @@ __device__ __forceinline__ extent walk_runs(level_tables const& tables, bucket_s
 }
 
 /// Brings a window of a bucket into shared memory. Its runs are listed as pieces of bounded length, and a
-/// team of lanes copies each piece.
+/// subwarp copies each piece.
 class run_loader {
  public:
   static constexpr unsigned longest_piece = 128;

@@ -1,4 +1,4 @@
-// Items in shared memory.
+// A tile of items in shared memory, one strip after the other.
 #pragma once
 
 #include <cstddef>

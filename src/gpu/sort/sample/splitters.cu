@@ -1,4 +1,4 @@
-// A block lists a segment's runs, deals out its tiles and buckets, and sorts a sample of
+// A block lists a segment's runs, assigns its tiles and buckets, and sorts a sample of
 // it. A splitter is a code and a position, so buckets come out even however many keys are equal.
 #include <cub/warp/warp_store.cuh>
 
