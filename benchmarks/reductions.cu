@@ -8,7 +8,6 @@
 
 #include <cmath>
 #include <cub/device/device_reduce.cuh>
-#include <limits>
 #include <memory>
 #include <string>
 
@@ -37,6 +36,15 @@ struct value_of {
   }
 };
 
+template <class Element, class Value>
+__device__ Element element_of(Value value) {
+  if constexpr (std::is_arithmetic_v<Element>) {
+    return value;
+  } else {
+    return {{}, value};
+  }
+}
+
 /// An input whose answers are known without reducing it: values from `spread` binades in pairs that cancel,
 /// then a 3 and a 0. The largest pair is planted a third of the way in.
 template <class Element>
@@ -54,11 +62,20 @@ struct make_element {
         i % half == peak() ? ldexp(4.0, spread / 2)
                            : ldexp(unit_interval(bits) * 2 - 1, static_cast<int>(bits % spread) - spread / 2);
     auto const number = static_cast<value>(i < half ? size : i < 2 * half ? -size : i == 2 * half ? 3 : 0);
-    if constexpr (std::is_arithmetic_v<Element>) {
-      return number;
-    } else {
-      return {{}, number};
-    }
+    return element_of<Element>(number);
+  }
+};
+
+/// Evenly spaced ones, the last element among them, and too few for a float to round their sum.
+template <class Element>
+struct make_ones {
+  std::size_t count;
+  std::size_t spacing = (count >> 23U) + 1;
+
+  [[nodiscard]] std::size_t total() const { return (count - 1) / spacing + 1; }
+
+  __device__ Element operator()(std::size_t i) const {
+    return element_of<Element>((count - 1 - i) % spacing == 0 ? 1.0F : 0.0F);
   }
 };
 
@@ -69,16 +86,10 @@ class reduction_input {
  public:
   using value = typename make_element<Element>::value;
 
-  reduction_input(std::size_t count, int spread) : make_{count, spread}, elements_(count) {
-    thrust::tabulate(thrust::device, elements_.data(), elements_.data() + count, make_);
-  }
+  reduction_input(std::size_t count, int spread) : make_{count, spread}, elements_(count) { fill(make_); }
 
   contest sum(clock_kind clock) {
     contest game{clock, bytes(), {}, {}, {}};
-    // A float sum's error is at most the number of additions times epsilon times the sum of magnitudes.
-    double const bound =
-        4096.0 * std::numeric_limits<value>::epsilon() * std::ldexp(4.0 * count(), make_.spread / 2);
-    auto const is_near = [bound](value total) { return std::abs(total - 3) <= bound; };
     auto const cub_sum = [this] {
       std::size_t bytes_given = storage_.size();
       check(cub::DeviceReduce::Sum(storage_.data(), bytes_given, values(), found_.data(), count()));
@@ -90,18 +101,19 @@ class reduction_input {
             with_key([&](auto... key) { muster::sum_into(muster::on(nullptr), elements_, result_, key...); });
           },
           [this] { return read(result_.data()).value == 3; }};
-      game.peers = {{"CUB", cub_sum, [=] { return is_near(read(found_.data())); }}};
+      game.peers = {
+          {"CUB", cub_sum, [=] { return sums_exactly([=] { return cub_sum(), read(found_.data()); }); }}};
       return game;
     }
-    auto const peer_is_right = [=] { return is_near(host_->value); };
+    auto const peer = [this](char const* name, auto run) {
+      return entrant{name, run, [=] { return sums_exactly([=] { return run(), host_->value; }); }};
+    };
     game.muster = {"muster",
                    [this] { with_key([&](auto... key) { host_->value = muster::sum(elements_, key...); }); },
                    [this] { return host_->value == 3; }};
-    game.peers = {
-        {"CUB + copy", [=] { cub_sum(), fetch(host_->value, found_); }, peer_is_right},
-        {"Thrust",
-         [this] { host_->value = thrust::reduce(thrust::cuda::par(scratch_), values(), values() + count()); },
-         peer_is_right}};
+    game.peers = {peer("CUB + copy", [=] { cub_sum(), fetch(host_->value, found_); }), peer("Thrust", [this] {
+                    host_->value = thrust::reduce(thrust::cuda::par(scratch_), values(), values() + count());
+                  })};
     return game;
   }
 
@@ -159,6 +171,22 @@ class reduction_input {
 
  private:
   using answer = muster::indexed<value>;
+
+  template <class Make>
+  void fill(Make make) {
+    thrust::tabulate(thrust::device, elements_.data(), elements_.data() + elements_.size(), make);
+  }
+
+  /// A peer rounds, and on the timed input its error could hide any fault. So it is checked on ones and
+  /// zeros, which it must sum exactly in any order.
+  template <class Sum>
+  bool sums_exactly(Sum sum) {
+    make_ones<Element> const ones{elements_.size()};
+    fill(ones);
+    bool const is_exact = sum() == static_cast<value>(ones.total());
+    fill(make_);
+    return is_exact;
+  }
 
   [[nodiscard]] int count() const { return static_cast<int>(elements_.size()); }
   /// Memory is fetched 64 bytes at a time.
