@@ -133,6 +133,23 @@ TEST_F(gpu_scratch, the_measured_size_of_a_sort_into_by_long_keys_never_falls) {
   }
 }
 
+TEST_F(gpu_scratch, the_measured_size_covers_what_slightly_fewer_records_ask_for) {
+  using item = record<std::uint64_t, 16>;
+  device_array<item> records(400'000);
+  counting_resource nothing(0);
+  std::size_t most_asked = 0;
+  for (std::size_t count = 380'000; count <= records.size(); ++count) {
+    auto const sort_first = [&](policy const& how) { sort_by(how, span(records.data(), count), &item::key); };
+    try {
+      sort_first(automatic.with(nothing));
+      FAIL() << "the sort had no memory";
+    } catch (out_of_memory const& error) {
+      most_asked = std::max(most_asked, error.bytes());
+    }
+    ASSERT_GE(scratch_bytes(sort_first), most_asked) << count;
+  }
+}
+
 TEST_F(gpu_scratch, the_measured_size_holds_where_a_sort_changes_its_tables) {
   for (auto* const measure : {bytes_for<record<float, 8>>, bytes_for<record<float, 32>>}) {
     for (std::size_t const limit : {3'000'000, 1 << 24})

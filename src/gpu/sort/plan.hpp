@@ -128,7 +128,12 @@ inline sort_plan plan_sort(sort_shape const& shape, tuning const& tuned) {
   return plan;
 }
 
-/// The counts above which a plan may change its form. Between them, the need for scratch only grows.
+/// Bucket sizes are rounded up, so the sample sort's tables shrink by a few kilobytes at each step of those.
+/// A measured workspace has this much to spare.
+inline constexpr std::size_t table_slack = std::size_t{64} << 10U;
+
+/// The counts above which a plan may change its form. Between them, the need for scratch never falls by more
+/// than `table_slack`.
 constexpr std::array<std::size_t, 7> plan_boundaries(tuning const& tuned) {
   sample_sort_tuning const& sample = tuned.sample_sort;
   return {most_for_few_tiles,       tuned.sort.radix_from - 1, fewest_in_cycles - 1,

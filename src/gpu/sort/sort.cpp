@@ -87,6 +87,7 @@ void evaluate_and_sort(job& work, sort_request const& request, core::key_list co
   sort_task task = plan_task(work, request, keys, columns, function != keys.end());
   if (task.plan.key_function_copies)
     task.copy = work.scratch<std::byte>(task.records.count.capacity * task.records.size);
+  if (work.measuring() && task.plan.sample.parts[0].level_count > 0) work.scratch<std::byte>(table_slack);
   for (auto key = function; key != keys.end(); ++key)
     work.evaluate(*key, columns[key - keys.begin()], key == function ? task.copy : nullptr);
   run_plan(work, task, keys);
