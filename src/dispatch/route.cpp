@@ -76,12 +76,12 @@ class routed_sort {
   void run() {
     workspace const* const buffer = call_.where.settings().buffer;
     std::size_t const limit = buffer != nullptr ? buffer->size() : unlimited_memory;
-    std::exception_ptr of_whole;  // it tells the caller how much memory would have spared the pieces
-    // The first route is always tried, since the sizing pass knows its need better than the plan does.
-    for (auto route = plan_route(shape_, unlimited_memory); route;
-         route = plan_route(shape_, std::min(limit, route->bytes - 1))) {
+    std::exception_ptr of_whole;  // it tells the caller the least memory that sorts all at once
+    for (auto route = plan_route(shape_, unlimited_memory); route;) {
       if (follow(*route)) return;
+      // Routes for all at once are tried whatever the limit, since only their sizing pass knows their need.
       if (route->piece == 0) of_whole = refusal_;
+      route = plan_route(shape_, std::min(route->bytes - 1, route->piece == 0 ? unlimited_memory : limit));
     }
     std::rethrow_exception(of_whole);
   }
