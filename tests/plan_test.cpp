@@ -1,7 +1,9 @@
 // The library's choices, which are pure functions and need no GPU.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "core/misuse.hpp"
@@ -9,6 +11,7 @@
 #include "dispatch/route_plan.hpp"
 #include "gpu/group/plan.hpp"
 #include "gpu/reduce/plan.hpp"
+#include "gpu/segmented/plan.hpp"
 #include "gpu/sort/plan.hpp"
 #include "gpu/top_k/plan.hpp"
 #include "support/each_way.hpp"
@@ -109,6 +112,32 @@ TEST(plans, sample_sort_plans_stay_within_a_blocks_means) {
       ASSERT_LE(eight_each::bytes(plan.capacity, 12) + block_sort_fixed_bytes, tuned.shared_bytes);
     }
   }
+}
+
+TEST(plans, a_sort_changes_its_form_only_at_its_boundaries) {
+  for (tuning const& tuned : {small_gpu, large_gpu}) {
+    auto const boundaries = plan_boundaries(tuned);
+    for (auto const& [size, bits] : {std::pair{8, 16}, {8, 32}, {32, 64}, {64, 16}, {128, 32}}) {
+      auto form = [&, shape = by_member(0, size, bits)](std::size_t count) mutable {
+        shape.count = count;
+        sort_plan const plan = plan_sort(shape, tuned);
+        return std::tuple(plan.strategy, plan.after_tags, plan.sample.parts[0].tile,
+                          plan.sample.parts[0].capacity);
+      };
+      for (std::size_t count = eight_each::most + 1; count < std::size_t{1} << 33U; count += count / 99) {
+        std::size_t end = count + count / 99;
+        for (std::size_t const boundary : boundaries) end = boundary >= count ? std::min(end, boundary) : end;
+        ASSERT_EQ(form(count), form(end)) << count << " of " << size;
+      }
+    }
+  }
+}
+
+TEST(plans, segments_take_one_wave_unless_a_share_would_overflow) {
+  EXPECT_EQ(plan_segmented_blocks(1000, 20 << 10, large_gpu), 1);
+  EXPECT_EQ(plan_segmented_blocks(1 << 26, 20 << 10, large_gpu), 4 * 132);
+  EXPECT_EQ(plan_segmented_blocks(1 << 26, 20 << 10, small_gpu), 3 * 40);
+  EXPECT_EQ(plan_segmented_blocks(std::size_t{1} << 43U, 20 << 10, small_gpu), 1024);
 }
 
 TEST(plans, selections_follow_rows_length_and_k) {

@@ -4,6 +4,9 @@ muster_set_warnings(muster_trials)
 
 add_executable(muster_property_tests properties_test.cpp)
 target_link_libraries(muster_property_tests PRIVATE muster_trials OpenMP::OpenMP_CXX)
+if(MUSTER_CUDA)
+  target_link_libraries(muster_property_tests PRIVATE muster_injected_tuning)
+endif()
 muster_discover_tests(muster_property_tests)
 
 # A sanitizer has allocators of its own.

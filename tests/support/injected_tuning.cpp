@@ -20,7 +20,7 @@ constexpr std::size_t least_shared_bytes = 64 << 10;
 
 std::map<std::string_view, void (*)(tuning&)> const changes{
     {"least_shared_memory", [](tuning& tuned) { tuned.shared_bytes = least_shared_bytes; }},
-    {"small_gpu", [](tuning& tuned) { tuned = generic_tuning({75, 40, least_shared_bytes, 4 << 20}); }},
+    {"small_gpu", [](tuning& tuned) { tuned = generic_tuning({75, 40, least_shared_bytes, 512 << 10}); }},
     {"overfull_buckets", [](tuning& tuned) { tuned.sample_sort.most_capacity = 512; }},
     {"missed_thresholds", [](tuning& tuned) { tuned.top_k.safety = 0; }}};
 
