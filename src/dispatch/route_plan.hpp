@@ -28,7 +28,7 @@ struct route_shape {
 enum class payload : std::uint8_t {
   records,
   keys,  ///< Each key in an array of its own. The CPU moves the records.
-  tags,  ///< Likewise, as records of an index and its keys: only what holds its keys can be merged.
+  tags,  ///< Likewise, as records of an index and its keys, since the merge reads keys as members.
 };
 
 struct sort_route {
@@ -43,7 +43,8 @@ inline constexpr std::size_t unlimited_memory = std::numeric_limits<std::size_t>
 inline constexpr std::size_t most_pieces = 256;
 
 /// Copying keys out of their records takes a pass of its own, and moving the records on the host two more.
-/// Measuring leaves that out, as it reads the records, and can only lower the need.
+/// A call that is only measured may not read the records, so it counts as sending them whole, which needs
+/// more.
 constexpr bool sends_only_keys(route_shape const& shape) {
   if (shape.is_measured || !shape.keys_on_host || shape.record_size < 8 * shape.key_bytes) return false;
   if (shape.is_argsort) return shape.record_size >= 32;

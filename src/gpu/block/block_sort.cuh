@@ -8,8 +8,8 @@
 //    take the item's position, so equal codes keep their order and spread out too.
 // 2. Subdivide: a bin of n items becomes n bins, by a counting sort on floor(fraction * n). The remainder
 //    is the next fraction. Uniform keys need this once, and a smooth distribution twice.
-// 3. Rank: once no bin has more than 12 items, an item's rank is its bin's first plus the lower fractions in
-//    that bin.
+// 3. Rank: once no bin has more than 12 items, an item's rank is its bin's first plus the number of lower
+//    fractions in that bin.
 // 4. If a bin stays crowded, or two of its fractions are equal, each bin interpolates between its own lowest
 //    and highest item, and step 2 follows. Those two then land in different bins, so the loop ends.
 #pragma once
@@ -37,7 +37,7 @@ struct block_sort_storage {
 };
 
 /// Codes come from `read(position, codes)`, which sets each `codes[k]` to the code at `position(k)`. It may
-/// be called again. Every sort begins and ends with the whole block, and ends with a barrier.
+/// be called again. Every thread of the block must call a sort, which ends with a barrier.
 template <class Code, class Shape>
 class block_sorter {
   static constexpr unsigned warps = Shape::threads / warp_size;
@@ -88,7 +88,8 @@ class block_sorter {
     });
   }
 
-  // Sorting segments apart takes three steps, with a barrier between each two.
+  // To sort segments apart, call the next three in turn, with barriers between. Until the sort begins, the
+  // table of fractions holds the bounds of the segments.
 
   __device__ void forget_segments(unsigned capacity) const { clear(fraction_table_, capacity); }
   __device__ void note_segment(unsigned begin, unsigned end) const {
@@ -221,7 +222,8 @@ class block_sorter {
       __syncthreads();
     };
     Code codes[items] = {};
-    // Bins of one need no fraction. Overwriting theirs frees registers.
+    // The next loop ends the old fractions' lifetime, which frees registers. Bins of one keep its meaningless
+    // value, and larger bins get a real one below.
     if (has_items(count)) load(count, read, codes);
 #pragma unroll
     for (unsigned k = 0; k < items; ++k) fractions[k] = static_cast<unsigned>(codes[k]);
@@ -273,15 +275,15 @@ class block_sorter {
     return __syncthreads_or(bin{largest}.exceeds(most_to_count)) != 0;
   }
 
-  /// Step 2. True if a bin is still crowded.
+  /// Step 2. True if a bin is still crowded. Between the two loops, an item's word holds its new bin's
+  /// offset, and as its size the number of items that arrived there earlier.
   __device__ __forceinline__ bool subdivide(unsigned count, bin (&bins)[items],
                                             unsigned (&fractions)[items]) {
     for_each_item(count, [&](unsigned k) {
       std::uint64_t const scaled = std::uint64_t{fractions[k]} * bins[k].size();
       fractions[k] = static_cast<unsigned>(scaled);
       unsigned const target = bins[k].offset() + 4 * static_cast<unsigned>(scaled >> 32U);
-      bins[k] = {target +
-                 atomicAdd(&entry(bin_table_, target), bin::one)};  // its size is the order of arrival
+      bins[k] = {target + atomicAdd(&entry(bin_table_, target), bin::one)};
     });
     __syncthreads();
     bool const crowded = scan<cooperative_groups::plus>(
@@ -308,8 +310,8 @@ class block_sorter {
 #pragma unroll
     for (unsigned j = 0; j < most_to_count; ++j) {
       if (j > 3 && !bin{largest}.exceeds(j)) break;
-      // If the bin has a j-th member, and it is lower, add one. The compiler would take six instructions,
-      // and wait for each load in turn.
+      // If the bin has a j-th member, and it is lower, add one. Bins of one skip even the first. The compiler
+      // would take six instructions, and wait for each load in turn.
 #pragma unroll
       for (unsigned k = 0; k < counted_together; ++k) {
         asm volatile(

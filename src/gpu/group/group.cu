@@ -1,6 +1,7 @@
 // Reduces by key: by hash aggregation where the groups fit in its table, and otherwise by sorting (key,
-// value) pairs and reducing each run of equal keys as a segment. Only the GPU knows whether they fit, so the
-// sort is queued as well, with a count that is zero if they do.
+// value) pairs and reducing each run of equal keys as a segment. If the outputs hold more groups than the
+// table, only the GPU knows whether they fit. The sort is then queued as well, with a count that is zero if
+// they do.
 #include "gpu/backend.hpp"
 #include "gpu/block/move.cuh"
 #include "gpu/block/publish.cuh"

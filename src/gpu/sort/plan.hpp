@@ -110,8 +110,8 @@ inline sort_plan plan_sort(sort_shape const& shape, tuning const& tuned) {
     plan.key_function_copies = plan.after_tags == record_step::gather_from_copy &&
                                shape.key_function_can_copy &&
                                shape.output_size >= detail::key_function::smallest_copied;
-    // Beyond a count on the device the output keeps what it held. A few records may not hold the tables,
-    // so they never try: their need for scratch would fall as their count grows.
+    // Beyond a count on the device the output keeps what it held. Borrowing starts at a plan boundary, since
+    // the need for scratch falls where it does.
     bool const is_read_again =
         shape.in_place && (plan.after_tags == record_step::cycles || shape.key_words > 1);
     plan.tags_borrow_output = shape.output_size >= narrowest_to_borrow && shape.count > most_for_few_tiles &&

@@ -11,7 +11,7 @@ namespace muster::gpu_backend {
 
 // The block sort
 
-/// At least what a kernel that sorts declares statically.
+/// An upper bound on the static shared memory of a kernel that uses the block sort.
 inline constexpr std::size_t block_sort_fixed_bytes = 1536;
 
 /// How a block sort shares out its items. Each warp takes a stretch of them.

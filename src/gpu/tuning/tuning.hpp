@@ -1,6 +1,6 @@
-// Every tuned value that can differ from one GPU to another. Those that kernels are compiled with are in
-// `shapes.hpp`. A default was measured on an H100 and depends little on the device; a field with none is set
-// by `generic_tuning`.
+// The tuned values that plans read. Those that several kernels are compiled with are in `shapes.hpp`, and a
+// single kernel's are beside it. A default was measured on an H100 and depends little on the device; a field
+// with none is set by `generic_tuning`.
 #pragma once
 
 #include <algorithm>
@@ -59,8 +59,9 @@ struct sample_sort_tuning {
   double bucket_fill = 0.35;
   /// The least mean size: a block takes no less time for fewer items.
   double smallest_bucket = 384;
-  /// The square root of a Poisson count has a deviation of 1/2 whatever its mean. The last level samples so
-  /// densely that the squared distance between the roots of a full bucket's samples and a mean one's is this.
+  /// The last level takes a sample for every (sqrt(capacity) - sqrt(mean size))^2 / this items. Samples in a
+  /// bucket are Poisson, so their square root has a deviation of 1/2, and an overflow is 2 sqrt(this) = 5.4
+  /// deviations away.
   double overflow_margin = 7.3;
   /// Samples for each bucket: at the last level at least, and at the others.
   unsigned last_oversampling = 6;
