@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <muster/detail/description.hpp>
+#include <muster/detail/pipelined_loop.hpp>
 #include <muster/keys.hpp>
 
 namespace muster::detail {
@@ -84,17 +85,17 @@ __global__ void __launch_bounds__(key_block_threads)
   std::size_t const count = live.get();
   if (first >= count) return;
   // Places past the end repeat the last record: with no branch around them, a thread's loads overlap.
-  plain_bytes<Value> held[keys_per_thread];
+  plain_bytes<Value> values[keys_per_thread];
 #pragma unroll
   for (unsigned k = 0; k < keys_per_thread; ++k) {
     std::size_t const i = first + std::size_t{k} * key_block_threads;
     Value const& key = function(records[i < count ? i : count - 1]);
-    memcpy(&held[k], &key, sizeof(Value));
+    memcpy(&values[k], &key, sizeof(Value));
   }
 #pragma unroll
   for (unsigned k = 0; k < keys_per_thread; ++k) {
     std::size_t const i = first + std::size_t{k} * key_block_threads;
-    if (i < count) keys[i] = held[k];
+    if (i < count) keys[i] = values[k];
   }
 }
 
@@ -110,20 +111,10 @@ __global__ void __launch_bounds__(key_block_threads)
       (count - first < key_block_threads ? count - first : key_block_threads) * sizeof(Record);
   auto const* const from = reinterpret_cast<std::byte const*>(records + first);
   auto* const to = reinterpret_cast<std::byte*>(copy + first);
-  constexpr unsigned in_flight = 4;
-  for (std::size_t base = threadIdx.x; base < bytes / sizeof(uint4); base += in_flight * key_block_threads) {
-    uint4 held[in_flight] = {};
-#pragma unroll
-    for (unsigned k = 0; k < in_flight; ++k) {
-      if (std::size_t const i = base + k * key_block_threads; i < bytes / sizeof(uint4))
-        held[k] = reinterpret_cast<uint4 const*>(from)[i];
-    }
-#pragma unroll
-    for (unsigned k = 0; k < in_flight; ++k) {
-      if (std::size_t const i = base + k * key_block_threads; i < bytes / sizeof(uint4))
-        reinterpret_cast<uint4*>(to)[i] = held[k];
-    }
-  }
+  pipelined_loop<key_block_threads, 4>(
+      threadIdx.x, static_cast<unsigned>(bytes / sizeof(uint4)),
+      [from](unsigned i) { return reinterpret_cast<uint4 const*>(from)[i]; },
+      [to](uint4 const& vector, unsigned i) { reinterpret_cast<uint4*>(to)[i] = vector; });
   if (threadIdx.x < bytes % sizeof(uint4)) to[bytes - 1 - threadIdx.x] = from[bytes - 1 - threadIdx.x];
   if (first + threadIdx.x >= count) return;
   Value const& key = function(records[first + threadIdx.x]);

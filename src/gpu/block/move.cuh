@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <muster/detail/pipelined_loop.hpp>
+
 #include "core/portable.hpp"
 
 namespace muster::gpu_backend {
@@ -74,22 +76,11 @@ __device__ __forceinline__ void with_words(void const* to, unsigned size, Use us
   });
 }
 
-/// The block calls `store(i, load(i))` for each `i` below `count`. A thread issues several loads before its
-/// first store, which the compiler would not do by itself, as the arrays might overlap.
+/// The block calls `store(i, load(i))` for each `i` below `count`.
 template <unsigned Threads, unsigned InFlight, class Load, class Store>
 __device__ __forceinline__ void block_move(unsigned count, Load load, Store store) {
-#pragma unroll 1
-  for (unsigned first = threadIdx.x; first < count; first += Threads * InFlight) {
-    decltype(load(0U)) loaded[InFlight];
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (first + k * Threads < count) loaded[k] = load(first + k * Threads);
-    }
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      if (first + k * Threads < count) store(first + k * Threads, loaded[k]);
-    }
-  }
+  detail::pipelined_loop<Threads, InFlight>(threadIdx.x, count, load,
+                                            [&](auto const& value, unsigned i) { store(i, value); });
 }
 
 template <unsigned Threads>

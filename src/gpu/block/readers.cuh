@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <muster/detail/pipelined_loop.hpp>
+
 #include "core/data.hpp"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/tuning/shapes.hpp"
@@ -21,26 +23,10 @@ struct share {
 /// How many keys of one type share a read.
 inline constexpr int most_keys_together = 4;
 
-/// Calls `visit(load(i), i)` for this thread's part of `[0, count)`, in rising order, with several loads in
-/// flight.
+/// Calls `visit(load(i), i)` for this thread's part of `[0, count)`, in rising order.
 template <unsigned InFlight, class Load, class Visit>
 __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit visit) {
-  decltype(load(0U)) loaded[InFlight] = {};
-#pragma unroll
-  for (unsigned k = 0; k < InFlight; ++k) {
-    if (unsigned const i = threadIdx.x + k * reduce_threads; i < count) loaded[k] = load(i);
-  }
-#pragma unroll 1
-  for (unsigned first = threadIdx.x; first < count; first += InFlight * reduce_threads) {
-#pragma unroll
-    for (unsigned k = 0; k < InFlight; ++k) {
-      unsigned const i = first + k * reduce_threads;
-      if (i >= count) return;
-      auto const arrived = loaded[k];
-      if (i + InFlight * reduce_threads < count) loaded[k] = load(i + InFlight * reduce_threads);
-      visit(arrived, i);
-    }
-  }
+  detail::pipelined_loop<reduce_threads, InFlight, detail::refill::per_load>(threadIdx.x, count, load, visit);
 }
 
 // A reader's `sweep` calls `visit(bits, position)` for each element of the block's share.

@@ -11,6 +11,8 @@
 #include <cub/util_ptx.cuh>
 #include <cub/warp/warp_reduce.cuh>
 
+#include <muster/detail/pipelined_loop.hpp>
+
 #include "gpu/block/merge_path.cuh"
 #include "gpu/segmented/plan.hpp"
 #include "gpu/segmented/segmented.hpp"
@@ -30,28 +32,6 @@ struct alignas(16) stretch {
   unsigned length;
 };
 
-/// Adds this lane's part of `count` units, of which `Lanes` neighbours take `InFlight` each at a time. It
-/// calls `meanwhile` once, when the first are on their way.
-template <unsigned InFlight, unsigned Lanes, class Load, class Meanwhile, class Add>
-__device__ __forceinline__ void take_in_turns(unsigned count, Load load, Meanwhile meanwhile, Add add) {
-  unsigned first = threadIdx.x % Lanes;
-#pragma unroll 1
-  do {
-    auto const left = static_cast<int>(count - first);
-    decltype(load(0U)) loaded[InFlight] = {};
-#pragma unroll
-    for (int k = 0; k < int{InFlight}; ++k) {
-      if (k * int{Lanes} < left) loaded[k] = load(first + k * Lanes);
-    }
-    if (first < Lanes) meanwhile();
-#pragma unroll
-    for (int k = 0; k < int{InFlight}; ++k) {
-      if (k * int{Lanes} < left) add(loaded[k], first + k * Lanes);
-    }
-    first += Lanes * InFlight;
-  } while (first < count);
-}
-
 /// This lane's part of a stretch that `Lanes` neighbours take together: 16 bytes a load, if the values lie
 /// side by side.
 template <unsigned Lanes, class Reducer>
@@ -70,24 +50,24 @@ __device__ __forceinline__ auto reduce_stretch(Reducer const& reducer, stretch c
       unsigned const vectors = (whole.length - head) / width;
       unsigned const tail = head + vectors * width + lane;
       bits const ends[2] = {load(lane), load(::min(tail, whole.length - 1))};
-      take_in_turns<4, Lanes>(
-          vectors,
+      detail::pipelined_loop<Lanes, 4>(
+          lane, vectors,
           [body = reinterpret_cast<uint4 const*>(first + head * stride)](unsigned i) { return body[i]; },
-          [&] {
-            if (lane < head) running.add(ends[0], lane);
-          },
           [&](uint4 const& vector, unsigned i) {
             bits unpacked[width];
             memcpy(unpacked, &vector, sizeof vector);
 #pragma unroll
             for (unsigned k = 0; k < width; ++k) running.add(unpacked[k], head + i * width + k);
+          },
+          [&] {
+            if (lane < head) running.add(ends[0], lane);
           });
       if (tail < whole.length) running.add(ends[1], tail);
       return running.finish();
     }
   }
-  take_in_turns<8, Lanes>(
-      whole.length, load, [] {}, [&](auto loaded, unsigned i) { running.add(loaded, i); });
+  detail::pipelined_loop<Lanes, 8>(threadIdx.x % Lanes, whole.length, load,
+                                   [&](auto loaded, unsigned i) { running.add(loaded, i); });
   return running.finish();
 }
 
