@@ -55,7 +55,8 @@ struct previous_kernel {
 };
 
 // nvcc is silent about unused parameters by default. With this, a kernel that does not await gets a warning.
-#ifdef __NVCC__
+// One architecture is enough, and for others the toolkit's own headers would get it too.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
 #pragma nv_diag_warning 826
 #endif
 
