@@ -11,8 +11,8 @@ target_include_directories(top_k_peer PRIVATE ${MUSTER_PEER_CCCL})
 target_link_libraries(top_k_peer PRIVATE muster::muster)
 
 add_library(muster_contests OBJECT
-  contest.cu groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segments.cu sort_input.cu
-  sorts.cpp top_k.cu workloads.cu)
+  contest.cpp groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu report.cpp segments.cu
+  sort_input.cu sorts.cpp stopwatch.cu top_k.cu workloads.cu)
 target_include_directories(muster_contests SYSTEM PRIVATE ${IPS4O_INCLUDE_DIR})
 target_link_libraries(muster_contests PUBLIC muster::muster benchmark::benchmark CUDA::cudart_static OpenMP::OpenMP_CXX atomic)
 muster_set_warnings(muster_contests)

@@ -41,6 +41,10 @@ using referee = std::function<void(contest const&)>;
 void add_contest(std::string const& family, std::string const& name,
                  std::function<void(referee const&)> set_up);
 
+/// Holds those that the command line selects, and prints their ratios. False if any failed. `bandwidth` is
+/// needed only by contests that count bytes.
+bool hold_contests(std::string const& machine, double bandwidth = 0);
+
 /// Bytes a second, the better of a large copy and a large read.
 double memory_bandwidth();
 
