@@ -1,9 +1,21 @@
-if(NOT MUSTER_CUDA)
-  message(FATAL_ERROR "The benchmarks set muster beside Thrust and CUB, so they need MUSTER_CUDA.")
-endif()
 find_package(benchmark REQUIRED)
-
+find_package(hwy CONFIG REQUIRED)
 find_path(IPS4O_INCLUDE_DIR ips4o.hpp REQUIRED)
+
+add_library(muster_referee STATIC contest.cpp report.cpp)
+target_include_directories(muster_referee PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(muster_referee SYSTEM PUBLIC ${IPS4O_INCLUDE_DIR})
+target_link_libraries(muster_referee PUBLIC muster::muster benchmark::benchmark OpenMP::OpenMP_CXX atomic)
+muster_set_warnings(muster_referee)
+
+add_executable(muster_cpu_benchmarks cpu/hard_inputs.cpp cpu/main.cpp cpu/sorts.cpp)
+target_link_libraries(muster_cpu_benchmarks PRIVATE muster_referee hwy::hwy_contrib)
+muster_set_warnings(muster_cpu_benchmarks)
+
+if(NOT MUSTER_CUDA)
+  return()
+endif()
+
 set(MUSTER_PEER_CCCL "" CACHE PATH "The headers of CCCL 3.2 or later, for CUB's top-k, if the toolkit's are older")
 
 add_library(top_k_peer OBJECT top_k_peer.cu)
@@ -11,10 +23,9 @@ target_include_directories(top_k_peer PRIVATE ${MUSTER_PEER_CCCL})
 target_link_libraries(top_k_peer PRIVATE muster::muster)
 
 add_library(muster_contests OBJECT
-  contest.cpp groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu report.cpp segments.cu
-  sort_input.cu sorts.cpp stopwatch.cu top_k.cu workloads.cu)
-target_include_directories(muster_contests SYSTEM PRIVATE ${IPS4O_INCLUDE_DIR})
-target_link_libraries(muster_contests PUBLIC muster::muster benchmark::benchmark CUDA::cudart_static OpenMP::OpenMP_CXX atomic)
+  groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segments.cu sort_input.cu sorts.cpp
+  stopwatch.cu top_k.cu workloads.cu)
+target_link_libraries(muster_contests PUBLIC muster_referee CUDA::cudart_static)
 muster_set_warnings(muster_contests)
 
 add_executable(muster_benchmarks)

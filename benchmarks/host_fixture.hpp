@@ -39,6 +39,15 @@ class host_array {
     return holds;
   }
 
+  /// Of `term(element, index)`, modulo 2^64.
+  template <class Term>
+  [[nodiscard]] std::uint64_t sum(Term term) const {
+    std::uint64_t total = 0;
+#pragma omp parallel for reduction(+ : total) if (count_ >= 1 << 20)
+    for (std::size_t i = 0; i < count_; ++i) total += term(elements_[i], i);
+    return total;
+  }
+
  private:
   std::unique_ptr<T[]> elements_;
   std::size_t count_;

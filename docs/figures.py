@@ -170,12 +170,6 @@ def host_parts(run):
         "host_sort": markdown(["Records", *peers, "Ratio"], sorts),
         "host_other": run.summary(
             [
-                (
-                    "Sort on one thread, from 10^4 records, against `std::stable_sort`",
-                    r"serial_sort/\w+/\d{5,}",
-                ),
-                ("The same, 100 and 1,000 records", r"serial_sort/\w+/1000?"),
-                ("The same, 16 records", r"serial_sort/\w+/2\^4"),
                 ("Exact sum of 2^26, against a plain OpenMP loop", "cpu_reduction/sum/all.*"),
                 ("Argmax of 2^26, against a bare maximum", "cpu_reduction/argmax/all.*"),
                 ("Exact sum on one thread, against `std::accumulate`", "cpu_reduction/sum/one.*"),

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace bench {
+
+void add_cpu_sort_contests();
+void add_cpu_hard_input_contests();
+
+}  // namespace bench

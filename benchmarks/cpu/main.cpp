@@ -1,0 +1,44 @@
+// The contests of the CPU back end, which need no GPU.
+#include <benchmark/benchmark.h>
+#include <hwy/highway.h>
+#include <omp.h>
+
+#include <fstream>
+#include <string>
+
+#include "contest.hpp"
+#include "cpu/contests.hpp"
+#include "stopwatch.hpp"
+
+namespace bench {
+namespace {
+
+std::string processor_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.rfind("model name", 0) == 0) return line.substr(line.find(':') + 2);
+  }
+  return "an unnamed processor";
+}
+
+}  // namespace
+
+stopwatch make_stopwatch() {
+  return [](clock_kind /*clock*/, std::function<void()> const& run) { return host_seconds(run); };
+}
+
+void release_memory() {}
+
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  bench::add_cpu_sort_contests();
+  bench::add_cpu_hard_input_contests();
+  std::string const machine = std::to_string(omp_get_max_threads()) + " cores of " + bench::processor_name() +
+                              ", with Highway " + std::to_string(HWY_MAJOR) + "." +
+                              std::to_string(HWY_MINOR) + "." + std::to_string(HWY_PATCH);
+  benchmark::AddCustomContext("machine", machine);
+  return bench::hold_contests(machine) ? 0 : 1;
+}
