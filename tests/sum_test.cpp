@@ -1,4 +1,3 @@
-#include <cfenv>
 #include <cfloat>
 #include <cmath>
 #include <cstdint>
@@ -6,14 +5,11 @@
 #include <stdexcept>
 #include <vector>
 
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
-
 #include <muster/muster.hpp>
 
 #include "support/each_way.hpp"
 #include "support/inputs.hpp"
+#include "support/odd_float_modes.hpp"
 
 namespace muster::test {
 namespace {
@@ -169,16 +165,10 @@ TEST_P(summing, ignores_the_floating_point_mode) {
   auto const tiny = place(std::vector<float>(3000, FLT_TRUE_MIN));
   auto const inexact = place(std::vector{0x1p24F, 0.25F});
   auto const subnormals = place(std::vector{0.0F, FLT_TRUE_MIN});
-  std::fenv_t saved;
-  std::fegetenv(&saved);
-  std::fesetround(FE_UPWARD);
-#ifdef __SSE__
-  _mm_setcsr(_mm_getcsr() | 0x8040U);  // flush to zero, and read subnormals as zero
-#endif
+  odd_float_modes const modes;
   float const tiny_total = sum(where(), tiny);
   float const inexact_total = sum(where(), inexact);
   std::size_t const largest = argmax(where(), subnormals).value().index;
-  std::fesetenv(&saved);
   EXPECT_EQ(bits_of(tiny_total), 3000);
   EXPECT_EQ(inexact_total, 0x1p24F);
   EXPECT_EQ(largest, 1);
