@@ -10,6 +10,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/cuda.cmake)
+include(cmake/highway.cmake)
 include(cmake/mpi.cmake)
 include(cmake/warnings.cmake)
 include(cmake/library.cmake)

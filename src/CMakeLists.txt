@@ -11,7 +11,9 @@ add_library(muster ${muster_linkage}
   cpu/reduce/segment_sums.cpp
   cpu/reduce/sum.cpp
   cpu/segments.cpp
+  cpu/sort/bare_keys.cpp
   cpu/sort/bucket.cpp
+  cpu/sort/integers.cpp
   cpu/sort/items.cpp
   cpu/sort/merger.cpp
   cpu/sort/pieces.cpp
@@ -114,5 +116,9 @@ target_compile_options(muster PUBLIC $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--exte
 target_compile_options(muster PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math>)
 target_include_directories(muster
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(muster PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(muster PRIVATE OpenMP::OpenMP_CXX $<BUILD_INTERFACE:muster_highway>)
+if(muster_highway_installed)
+  target_link_libraries(muster PRIVATE hwy::hwy_contrib)
+  set_target_properties(muster PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 muster_set_library_options(muster muster)

@@ -28,6 +28,7 @@ function(muster_discover_tests target)
 endfunction()
 
 add_executable(muster_tests
+  bare_keys_test.cpp
   by_key_test.cpp
   counted_test.cpp
   device_array_test.cpp

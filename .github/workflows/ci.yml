@@ -14,7 +14,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-      - run: sudo apt-get update && sudo apt-get install -y libgtest-dev libopenmpi-dev python3-numpy
+      - run: sudo apt-get update && sudo apt-get install -y libgtest-dev libhwy-dev libopenmpi-dev python3-numpy
       - run: cmake --workflow --preset test-cpu
       - run: cmake --workflow --preset sanitize
 

@@ -40,6 +40,23 @@ template <class Bits>
   for (std::size_t i = 0; i < keys.count; ++i) codes[i] = encode(keys[i]);
 }
 
+template <class Bits>
+[[gnu::always_inline]] inline bool any_negative_zero_or_nan(batch<Bits> floats, core::encoding<Bits> encode) {
+  Bits largest = 0;
+  Bits nearest = encode.float_sign;  // to a negative zero, which is a sign alone
+  for (std::size_t i = 0; i < floats.count; ++i) {
+    largest = std::max<Bits>(largest, floats[i] & encode.magnitude_mask);
+    nearest = std::min<Bits>(nearest, floats[i] ^ encode.float_sign);
+  }
+  return largest > encode.largest || nearest == 0;
+}
+
+template <class Bits>
+[[gnu::always_inline]] inline void reverse_each(Bits* first, std::size_t count) {
+#pragma omp simd
+  for (std::size_t i = 0; i < count / 2; ++i) std::swap(first[i], first[count - 1 - i]);
+}
+
 template <class Format>
 [[gnu::always_inline]] inline bool adds_unrounded(batch<typename Format::bits> values) {
   using bits = typename Format::bits;
@@ -137,6 +154,23 @@ MUSTER_VECTORISED void encode_all(batch<std::uint64_t> keys, core::encoding<std:
                                   std::uint64_t* codes) {
   encode_each(keys, encode, codes);
 }
+
+MUSTER_VECTORISED bool has_negative_zero_or_nan(batch<std::uint16_t> floats,
+                                                core::encoding<std::uint16_t> encode) {
+  return any_negative_zero_or_nan(floats, encode);
+}
+MUSTER_VECTORISED bool has_negative_zero_or_nan(batch<std::uint32_t> floats,
+                                                core::encoding<std::uint32_t> encode) {
+  return any_negative_zero_or_nan(floats, encode);
+}
+MUSTER_VECTORISED bool has_negative_zero_or_nan(batch<std::uint64_t> floats,
+                                                core::encoding<std::uint64_t> encode) {
+  return any_negative_zero_or_nan(floats, encode);
+}
+
+MUSTER_VECTORISED void reverse_all(std::uint16_t* first, std::size_t count) { reverse_each(first, count); }
+MUSTER_VECTORISED void reverse_all(std::uint32_t* first, std::size_t count) { reverse_each(first, count); }
+MUSTER_VECTORISED void reverse_all(std::uint64_t* first, std::size_t count) { reverse_each(first, count); }
 
 MUSTER_VECTORISED void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower) {
   // AVX2 compares only signed numbers.

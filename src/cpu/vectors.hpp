@@ -21,6 +21,14 @@ void encode_all(batch<std::uint16_t> keys, core::encoding<std::uint16_t> encode,
 void encode_all(batch<std::uint32_t> keys, core::encoding<std::uint32_t> encode, std::uint32_t* codes);
 void encode_all(batch<std::uint64_t> keys, core::encoding<std::uint64_t> encode, std::uint64_t* codes);
 
+bool has_negative_zero_or_nan(batch<std::uint16_t> floats, core::encoding<std::uint16_t> encode);
+bool has_negative_zero_or_nan(batch<std::uint32_t> floats, core::encoding<std::uint32_t> encode);
+bool has_negative_zero_or_nan(batch<std::uint64_t> floats, core::encoding<std::uint64_t> encode);
+
+void reverse_all(std::uint16_t* first, std::size_t count);
+void reverse_all(std::uint32_t* first, std::size_t count);
+void reverse_all(std::uint64_t* first, std::size_t count);
+
 /// For each code, how many are lower. Both arrays must have room for `count` rounded up to `code_batch`.
 void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower);
 

@@ -7,6 +7,6 @@ add_custom_command(OUTPUT ${wrappers}.cpp ${wrappers}.flags
   DEPENDS muster write_wrappers.cmake VERBATIM)
 
 add_executable(muster_failure_tests failures_test.cpp interception.cpp ${wrappers}.cpp $<TARGET_OBJECTS:muster>)
-target_link_libraries(muster_failure_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
+target_link_libraries(muster_failure_tests PRIVATE muster_highway muster_test_support OpenMP::OpenMP_CXX)
 target_link_options(muster_failure_tests PRIVATE LINKER:@${wrappers}.flags LINKER:--wrap=dlsym)
 muster_discover_tests(muster_failure_tests)

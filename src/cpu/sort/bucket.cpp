@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cpu/move.hpp"
+#include "cpu/sort/bare_keys.hpp"
 #include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
@@ -136,6 +137,7 @@ void bucket_sorter::sort(segment_bundle const& bundle, std::byte* items) const {
 
 void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count) const {
   if (count == 0) return;
+  if (are_bare_keys(layout_, to)) return sort_bare_keys(layout_, from, to, count);
   // A copy of many wide items would push them out of the cache.
   bool const in_cycles = from == to && layout_.size >= 128 &&
                          count * layout_.size >= std::size_t{256} << 10U &&

@@ -15,6 +15,7 @@
 #include "core/random.hpp"
 #include "cpu/move.hpp"
 #include "cpu/segments.hpp"
+#include "cpu/sort/bare_keys.hpp"
 #include "cpu/sort/bucket.hpp"
 
 namespace muster::cpu_backend {
@@ -22,6 +23,8 @@ namespace {
 
 /// Beyond this many times what the cache holds, splitting first is faster even on one thread.
 constexpr std::size_t most_unsplit = 4;
+/// With fewer, looking for order would add a hundredth to a sort that finds none.
+constexpr std::size_t fewest_for_order_check = 4096;
 
 class sample_sort {
  public:
@@ -189,10 +192,16 @@ bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t 
 
 void sort_items(item_layout const& layout, std::byte const* from, std::byte* to, std::size_t count) {
   std::size_t const threads = count < fewest_for_threads ? 1 : core::threads_for(count, 2048);
-  if (threads == 1 && count <= most_unsplit * layout.cached_count())
-    return bucket_sorters(layout, count, 1)[0].sort(from, to, count);
-  if (!is_in_order(layout, from, count)) return sample_sort(layout, from, count, threads).sort_into(to);
-  if (from != to) core::parallel_copy(to, from, count * layout.size);
+  bool const is_bare = are_bare_keys(layout, to);
+  if (count >= fewest_for_order_check && is_in_order(layout, from, count)) {
+    if (from != to) core::parallel_copy(to, from, count * layout.size);
+  } else if (threads == 1 && is_bare) {
+    sort_bare_keys(layout, from, to, count);
+  } else if (threads == 1 && count <= most_unsplit * layout.cached_count()) {
+    bucket_sorters(layout, count, 1)[0].sort(from, to, count);
+  } else {
+    sample_sort(layout, from, count, threads).sort_into(to);
+  }
 }
 
 bool sort_item_segments(item_layout const& layout, std::byte* items, core::segment_table const& table) {
