@@ -57,6 +57,32 @@ template <class Bits>
   for (std::size_t i = 0; i < count / 2; ++i) std::swap(first[i], first[count - 1 - i]);
 }
 
+/// Puts one field's codes into the words, and returns their range so far.
+template <class Load>
+[[gnu::always_inline]] inline code_range add_field(core::key_field const& field, core::column values,
+                                                   Load load, std::size_t count, std::uint64_t* codes) {
+  auto const encode = field.encode.as<core::code_for<decltype(load(nullptr))>>();
+  int const shift = field.shift;
+  std::uint64_t lowest = ~std::uint64_t{0};
+  std::uint64_t highest = 0;
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+  for (std::size_t i = 0; i < count; ++i) {
+    std::uint64_t const code = codes[i] |= std::uint64_t{encode(load(values.at(i)))} << shift;
+    lowest = std::min(lowest, code);
+    highest = std::max(highest, code);
+  }
+  return {lowest, highest};
+}
+
+template <class Number>
+[[gnu::always_inline]] inline void pack_each(std::uint64_t const* codes, std::size_t count,
+                                             code_packing packing, Number* numbers) {
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i)
+    numbers[i] =
+        static_cast<Number>((codes[i] - packing.lowest) >> packing.dropped_bits << packing.position_bits | i);
+}
+
 template <class Format>
 [[gnu::always_inline]] inline bool adds_unrounded(batch<typename Format::bits> values) {
   using bits = typename Format::bits;
@@ -171,6 +197,40 @@ MUSTER_VECTORISED bool has_negative_zero_or_nan(batch<std::uint64_t> floats,
 MUSTER_VECTORISED void reverse_all(std::uint16_t* first, std::size_t count) { reverse_each(first, count); }
 MUSTER_VECTORISED void reverse_all(std::uint32_t* first, std::size_t count) { reverse_each(first, count); }
 MUSTER_VECTORISED void reverse_all(std::uint64_t* first, std::size_t count) { reverse_each(first, count); }
+
+MUSTER_VECTORISED code_range read_codes(core::key_word const& word, core::column items, std::size_t count,
+                                        std::uint64_t* codes) {
+  code_range range{};
+  std::fill_n(codes, count, 0);
+  for (int i = 0; i < word.field_count; ++i) {
+    core::key_field const& field = word.fields[i];
+    core::column const values{items.first + field.offset, items.stride};
+    auto const add = [&](auto load) __attribute__((always_inline)) {
+      range = add_field(field, values, load, count, codes);
+    };
+    if (field.how == core::key_field::access::text) {
+      add([&](std::byte const* at) { return core::text_bits(at, field.text_offset, field.size); });
+    } else if (field.size == 8) {
+      add([](std::byte const* at) { return core::load_unaligned<std::uint64_t>(at); });
+    } else if (field.size == 4) {
+      add([](std::byte const* at) { return core::load_unaligned<std::uint32_t>(at); });
+    } else if (field.size == 2) {
+      add([](std::byte const* at) { return core::load_unaligned<std::uint16_t>(at); });
+    } else {
+      add([](std::byte const* at) { return core::load_unaligned<std::uint8_t>(at); });
+    }
+  }
+  return range;
+}
+
+MUSTER_VECTORISED void pack_all(std::uint64_t const* codes, std::size_t count, code_packing packing,
+                                std::uint32_t* numbers) {
+  pack_each(codes, count, packing, numbers);
+}
+MUSTER_VECTORISED void pack_all(std::uint64_t const* codes, std::size_t count, code_packing packing,
+                                std::uint64_t* numbers) {
+  pack_each(codes, count, packing, numbers);
+}
 
 MUSTER_VECTORISED void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower) {
   // AVX2 compares only signed numbers.

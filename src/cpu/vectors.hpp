@@ -29,6 +29,24 @@ void reverse_all(std::uint16_t* first, std::size_t count);
 void reverse_all(std::uint32_t* first, std::size_t count);
 void reverse_all(std::uint64_t* first, std::size_t count);
 
+struct code_range {
+  std::uint64_t lowest;
+  std::uint64_t highest;
+};
+
+/// The words of items, read by their fields' offsets.
+code_range read_codes(core::key_word const& word, core::column items, std::size_t count,
+                      std::uint64_t* codes);
+
+/// Makes a number of the top of a code, above a position.
+struct code_packing {
+  std::uint64_t lowest;
+  int dropped_bits;
+  int position_bits;
+};
+void pack_all(std::uint64_t const* codes, std::size_t count, code_packing packing, std::uint32_t* numbers);
+void pack_all(std::uint64_t const* codes, std::size_t count, code_packing packing, std::uint64_t* numbers);
+
 /// For each code, how many are lower. Both arrays must have room for `count` rounded up to `code_batch`.
 void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower);
 

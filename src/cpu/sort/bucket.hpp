@@ -11,9 +11,12 @@
 namespace muster::cpu_backend {
 
 /// Sorts a number for each item, which is the top of its code above its position, and then moves the items
-/// once. The numbers are distinct, so nothing needs to be stable on the way.
+/// once. The numbers are distinct, so their sort need not be stable.
 class bucket_sorter {
  public:
+  /// Up to twice this many items leave most of a 32-bit number to their codes.
+  static constexpr std::size_t best_count = 4096;
+
   /// `capacity` is below 2^32.
   static std::size_t bytes_for(item_layout const& layout, std::size_t capacity);
   bucket_sorter(item_layout const& layout, std::size_t capacity, std::byte* memory);
@@ -23,25 +26,23 @@ class bucket_sorter {
 
   /// `from` may be `to` or the buffer.
   void sort(std::byte const* from, std::byte* to, std::size_t count) const;
+  /// From the buffer. Between two splitters keys lie about evenly, so few of their codes' tops tie.
+  void sort_bucket(std::byte* to, std::size_t count) const;
   /// Sorts each of its segments of `items` in place.
   void sort(segment_bundle const& bundle, std::byte* items) const;
 
  private:
-  struct stretch {
-    std::uint32_t begin;
-    std::uint32_t count;
-  };
-
-  void sort_numbers(std::uint64_t* numbers, std::size_t count) const;
-  stretch* deal(std::uint64_t* numbers, stretch whole, stretch* pending) const;
+  template <class Number>
+  void sort_by(Number* numbers, code_range range, std::byte const* from, std::byte* to,
+               std::size_t count) const;
+  template <class Number>
+  void break_ties(Number* numbers, std::size_t count, code_packing packing) const;
 
   item_layout layout_;
   std::byte* items_;
   std::uint64_t* codes_;
-  std::uint64_t* numbers_;
-  std::uint64_t* spare_;
-  stretch* pending_;
-  std::uint32_t* counts_;
+  std::uint64_t* wide_numbers_;
+  std::uint32_t* narrow_numbers_;
 };
 
 /// A sorter for each thread, in one allocation.

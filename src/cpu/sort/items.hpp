@@ -5,7 +5,7 @@
 
 #include "core/key_words.hpp"
 #include "core/segments.hpp"
-#include "cpu/keys.hpp"
+#include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
 
@@ -15,6 +15,10 @@ inline constexpr std::size_t fewest_for_threads = 30'000;
 struct item_layout {
   std::size_t size;
   core::key_word const& key;  // read by its fields' offsets
+
+  code_range read_codes(std::byte const* items, std::size_t count, std::uint64_t* codes) const {
+    return cpu_backend::read_codes(key, {items, size}, count, codes);
+  }
 
   /// As `for_each_code`.
   template <class Visit>
@@ -27,7 +31,7 @@ struct item_layout {
 
   /// How many items one thread sorts within its second-level cache, and at least a few hundred.
   [[nodiscard]] std::size_t cached_count() const {
-    return std::max<std::size_t>((std::size_t{512} << 10U) / (size + 24), 256);
+    return std::max<std::size_t>((std::size_t{512} << 10U) / (size + 16), 256);
   }
 };
 
