@@ -18,6 +18,7 @@ add_library(muster ${muster_linkage}
   cpu/sort/merger.cpp
   cpu/sort/pieces.cpp
   cpu/sort/sort.cpp
+  cpu/sort/splitters.cpp
   cpu/sort/ties.cpp
   cpu/top_k.cpp
   cpu/vectors.cpp

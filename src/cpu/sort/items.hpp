@@ -20,15 +20,6 @@ struct item_layout {
     return cpu_backend::read_codes(key, {items, size}, count, codes);
   }
 
-  /// As `for_each_code`.
-  template <class Visit>
-  void for_each_code_in(std::byte const* items, std::size_t count, Visit visit) const {
-    auto const address = [items, stride = size](core::key_field const& field, std::size_t i) {
-      return items + i * stride + field.offset;
-    };
-    for_each_code(key, 0, count, address, visit);
-  }
-
   /// How many items one thread sorts within its second-level cache, and at least a few hundred.
   [[nodiscard]] std::size_t cached_count() const {
     return std::max<std::size_t>((std::size_t{512} << 10U) / (size + 16), 256);
