@@ -34,25 +34,27 @@ void* allocate_host(std::size_t bytes, std::size_t alignment) {
 }
 
 host_block take_host_block(std::size_t bytes) {
-  if (bytes < smallest_kept) return {allocate_host(bytes, alignof(std::max_align_t)), bytes};
+  if (bytes < smallest_kept) return {allocate_host(bytes, alignof(std::max_align_t)), bytes, bytes};
   {
     std::scoped_lock const lock(process_mutex());
     auto* const fitting =
         std::find_if(kept.begin(), kept.end(), [&](host_block const& block) { return block.bytes >= bytes; });
     if (fitting != kept.end()) {
       std::rotate(kept.begin(), fitting, fitting + 1);
+      kept.front().used_bytes = bytes;
       return std::exchange(kept.front(), {});
     }
   }
   trim_host_blocks();  // they are too small, and may be in the way
-  host_block const fresh{allocate_host(bytes, large_page), round_up(bytes, large_page)};
+  host_block const fresh{allocate_host(bytes, large_page), round_up(bytes, large_page), bytes};
   static_cast<void>(madvise(fresh.memory, fresh.bytes, MADV_HUGEPAGE));
   return fresh;
 }
 
 void return_host_block(host_block block) noexcept {
   if (block.bytes >= smallest_kept) {
-    static_cast<void>(madvise(block.memory, block.bytes, MADV_FREE));
+    // The system walks every page that it is told of, and a small call may have had a huge block.
+    static_cast<void>(madvise(block.memory, round_up(block.used_bytes, large_page), MADV_FREE));
     std::scoped_lock const lock(process_mutex());
     if (block.bytes > kept.front().bytes) std::swap(block, kept.front());
     std::sort(kept.begin(), kept.end(),

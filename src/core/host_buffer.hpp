@@ -17,6 +17,7 @@ void* allocate_host(std::size_t bytes, std::size_t alignment);
 struct host_block {
   void* memory;
   std::size_t bytes;
+  std::size_t used_bytes;
 };
 MUSTER_API host_block take_host_block(std::size_t bytes);
 MUSTER_API void return_host_block(host_block block) noexcept;
@@ -33,11 +34,11 @@ class host_buffer {
 
  private:
   struct release {
-    std::size_t bytes;
-    void operator()(T* memory) const { return_host_block({memory, bytes}); }
+    host_block block;
+    void operator()(T* /*memory*/) const { return_host_block(block); }
   };
 
-  explicit host_buffer(host_block block) : memory_(static_cast<T*>(block.memory), {block.bytes}) {}
+  explicit host_buffer(host_block block) : memory_(static_cast<T*>(block.memory), {block}) {}
 
   std::unique_ptr<T, release> memory_;
 };
