@@ -7,6 +7,7 @@
 #include <muster/muster.hpp>
 
 #include "process/new_process.hpp"
+#include "support/each_way.hpp"
 #include "support/every_call.hpp"
 #include "support/inputs.hpp"
 #include "support/small_stack.hpp"
@@ -75,6 +76,18 @@ TEST(process, a_stack_of_64_kb_is_enough) {
       thread_limit const limit(threads);
       EXPECT_TRUE(every_call_is_right(automatic, 200'000));
     });
+  }
+}
+
+TEST(process, that_stack_holds_the_recursion_of_a_long_sort) {
+  for (pattern const kind : {pattern::any_bits, pattern::every_scale}) {
+    auto values = make_values<double>(kind, 3'000'000);
+    auto const expected = in_order(values, stable_order(values));
+    on_small_stack([&] {
+      thread_limit const limit(1);
+      sort(cpu, values);
+    });
+    EXPECT_TRUE(same_bytes(values, expected));
   }
 }
 
