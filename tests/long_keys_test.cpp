@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <random>
 #include <vector>
 
@@ -71,6 +72,35 @@ TEST(long_keys, the_best_are_found_when_every_record_beats_the_last_on_a_tie) {
     std::vector<std::size_t> best(2 * (count / length));
     argtop_k(cpu, keys, rows(length), best);
     for (std::size_t i = 0; i < best.size(); ++i) ASSERT_EQ(best[i], (i / 2 + 1) * length - 1 - i % 2);
+  }
+}
+
+TEST(long_keys, strings_may_end_or_differ_anywhere) {
+  using name = std::array<char, 301>;
+  std::mt19937_64 random(1);
+  std::vector<name> names(4000);
+  for (name& each : names) {
+    each.fill('m');
+    each[random() % each.size()] = "\0a\xe9"[random() % 3];
+    each[random() % each.size()] = "\0a\xe9"[random() % 3];
+  }
+  auto const before = [](name const& a, name const& b) {
+    return std::strncmp(a.data(), b.data(), a.size()) < 0;
+  };
+  auto const rising =
+      stable_order(names.size(), [&](std::size_t i, std::size_t j) { return before(names[i], names[j]); });
+  std::vector<std::uint32_t> order(names.size());
+  argsort(cpu, names, order);
+  EXPECT_TRUE(same_bytes(order, rising));
+
+  std::vector<std::uint32_t> greatest(names.size() / 4);
+  std::vector<std::uint32_t> least(names.size() / 4);
+  segmented_argmax(cpu, names, rows(4), greatest);
+  segmented_argmin(cpu, names, rows(4), least);
+  for (std::size_t row = 0; row < greatest.size(); ++row) {
+    name const* const first = &names[4 * row];
+    ASSERT_EQ(&names[greatest[row]], std::max_element(first, first + 4, before));
+    ASSERT_EQ(&names[least[row]], std::min_element(first, first + 4, before));
   }
 }
 

@@ -78,6 +78,12 @@ constexpr encoding<std::uint64_t> encoding_of(detail::key const& key) {
 /// Characters `[offset, offset + size)` of a string, up to eight, as one big-endian number. Whatever follows
 /// a terminator reads as zero, so these numbers compare as `strncmp` does.
 MUSTER_PORTABLE std::uint64_t text_bits(std::byte const* text, std::size_t offset, std::size_t size) {
+#ifndef __CUDA_ARCH__
+  // The C library looks for an earlier terminator a vector at a time.
+  if (offset > 0 && memchr(text, 0, offset) != nullptr) return 0;
+  text += offset;
+  offset = 0;
+#endif
   std::uint64_t bits = 0;
   MUSTER_NO_UNROLL
   for (std::size_t i = 0; i < offset + size && text[i] != std::byte{0}; ++i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <mutex>
 #include <vector>
 
@@ -75,6 +76,17 @@ class scalar_search {
   core::scalar_ranking<Bits> ranking_;
 };
 
+/// Breaks a tie in one pass over the two strings.
+struct string_ranking : core::text_ranking {
+  using text_ranking::text_ranking;
+
+  [[nodiscard]] bool outranks_on_tie(std::size_t index, std::size_t other) const {
+    int const order = std::strncmp(reinterpret_cast<char const*>(strings.at(index)),
+                                   reinterpret_cast<char const*>(strings.at(other)), length);
+    return rank.flip != 0 ? order < 0 : order > 0;
+  }
+};
+
 class text_search {
  public:
   text_search(core::bound_key const& key, bool minimum) : ranking_(key.key, minimum, member_column(key)) {}
@@ -96,7 +108,7 @@ class text_search {
   }
 
  private:
-  core::text_ranking ranking_;
+  string_ranking ranking_;
 };
 
 template <class Use>
