@@ -1,4 +1,6 @@
 #include <cstdint>
+#include <random>
+#include <tuple>
 #include <vector>
 
 #include <muster/muster.hpp>
@@ -148,6 +150,32 @@ TEST_P(selecting, misuse_is_named) {
 }
 
 MUSTER_RUN_EACH_WAY(selecting);
+
+TEST(top_k_on_the_cpu, follows_a_trend_through_noise_and_ties) {
+  struct reading {
+    std::uint64_t level;
+    std::uint64_t detail;
+  };
+  constexpr std::size_t count = 400'000;
+  std::mt19937_64 random(1);
+  for (std::size_t const plateau : {1, 50, 9000}) {
+    std::vector<reading> readings(count);
+    for (std::size_t i = 0; i < count; ++i) readings[i] = {i / plateau + random() % 3, random() % 100};
+    auto const by_level = stable_order(
+        count, [&](std::size_t i, std::size_t j) { return readings[i].level > readings[j].level; });
+    auto const by_both = stable_order(count, [&](std::size_t i, std::size_t j) {
+      return std::tie(readings[i].level, readings[i].detail) >
+             std::tie(readings[j].level, readings[j].detail);
+    });
+    for (std::size_t const k : {1, 7, 300}) {
+      std::vector<std::uint32_t> best(k);
+      argtop_k(cpu, readings, best, &reading::level);
+      EXPECT_TRUE(same_bytes(best, {by_level.begin(), by_level.begin() + k})) << plateau;
+      argtop_k(cpu, readings, best, &reading::level, &reading::detail);
+      EXPECT_TRUE(same_bytes(best, {by_both.begin(), by_both.begin() + k})) << plateau;
+    }
+  }
+}
 
 }  // namespace
 }  // namespace muster::test

@@ -10,6 +10,7 @@
 #include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
+#include "cpu/sample.hpp"
 #include "cpu/sort/order.hpp"
 #include "cpu/sort/tags.hpp"
 #include "cpu/vectors.hpp"
@@ -32,6 +33,9 @@ class shortlist {
     count_ = 0;
     entered_on_tie_ = 0;
     is_open_ = true;
+    end_ = end;
+    // On random keys, each cut lasts twice as long as the one before.
+    cuts_until_sample_ = core::bit_width((end - begin) / k_) + 4;
     if (scalar == nullptr) {
       constexpr std::size_t step = 16 * code_batch;
       for (std::size_t at = begin; at < end; at += step) {
@@ -102,9 +106,24 @@ class shortlist {
       entries_[count_++] = {codes[i], first + i};
       if (count_ < capacity_) continue;
       cut();
-      threshold_ = entries_[k_ - 1];
+      if (is_open_ || precedes_(entries_[k_ - 1], threshold_)) threshold_ = entries_[k_ - 1];
       is_open_ = false;
+      if (--cuts_until_sample_ == 0) tighten_by_sample(first + i + 1);
     }
+  }
+
+  /// Under a trend, most keys beat all before them. But none that is worse than k others to come need enter.
+  /// A sample of about the square root of k times the rest lets about as many through.
+  void tighten_by_sample(std::size_t begin) {
+    std::size_t const rest = end_ - begin;
+    if (rest < 16 * k_) return;
+    std::size_t const size = k_ << (core::bit_width(rest / k_) / 2);
+    core::host_buffer<entry> const sample(size);
+    write_tags(word_, sample.data(), 0, size,
+               [begin, draw = stratified_sample(rest, size)](std::size_t i) { return begin + draw(i); });
+    std::nth_element(sample.data(), &sample[k_ - 1], &sample[size],
+                     [](entry a, entry b) { return a.code < b.code; });
+    if (entry const kth = sample[k_ - 1]; kth.code < threshold_.code) threshold_ = {kth.code + 1, kth.index};
   }
 
   void cut() {
@@ -120,6 +139,8 @@ class shortlist {
   entry_order precedes_;
   std::size_t count_ = 0;
   std::size_t entered_on_tie_ = 0;
+  std::size_t end_ = 0;
+  std::ptrdiff_t cuts_until_sample_ = 0;
   bool is_open_ = true;
   entry threshold_{};
 };

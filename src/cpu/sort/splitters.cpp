@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/parallel.hpp"
-#include "core/random.hpp"
+#include "cpu/sample.hpp"
 #include "cpu/sort/bucket.hpp"
 
 namespace muster::cpu_backend {
@@ -12,13 +11,9 @@ namespace muster::cpu_backend {
 splitters::splitters(item_layout const& layout, std::byte const* items, std::size_t count,
                      std::size_t tile_size, std::size_t buckets)
     : layout_(layout), drawn_(buckets - 1) {
-  // One is drawn from each equal share of the items, so a stable sort leaves ties in the order of their
-  // tiles.
+  // The positions rise, so a stable sort leaves ties in the order of their tiles.
   std::vector<splitter> sample(buckets * oversampling);
-  std::uint64_t const seed = core::fresh_host_seed();
-  auto const position = [&, share = count / sample.size()](std::size_t i) {
-    return core::share_begin(count, sample.size(), i) + core::random_bits(seed + i) % share;
-  };
+  stratified_sample const position(count, sample.size());
   for_each_code(
       layout.key, 0, sample.size(),
       [&](core::key_field const& field, std::size_t i) {
