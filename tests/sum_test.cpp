@@ -199,6 +199,34 @@ TEST(exact_sums, agree_with_a_big_integer_on_many_short_sums) {
   }
 }
 
+/// One in eight is tiny, so that no batch on the CPU has exponents that lie close together.
+std::vector<double> among_tiny_ones(double value, std::size_t count) {
+  std::vector<double> values(count, value);
+  for (std::size_t i = 0; i < count; i += 8) values[i] = static_cast<double>(i % 5) * DBL_TRUE_MIN;
+  return values;
+}
+
+TEST(exact_sums, lose_nothing_when_many_share_an_exponent) {
+  for (double const value : {0x1.fffffffffffffp0, -0x1.fffffffffffffp1000, DBL_MIN - DBL_TRUE_MIN}) {
+    std::vector<double> values = among_tiny_ones(value, 50'001);
+    EXPECT_EQ(bits_of(sum(cpu, values)), bits_of(exact_total(values))) << value;
+    values.push_back(-exact_total(values));
+    EXPECT_EQ(bits_of(sum(cpu, values)), bits_of(exact_total(values))) << value;
+  }
+}
+
+TEST(exact_sums, notice_infinities_and_nans_among_any_exponents) {
+  for (std::size_t const repeats : {1, 2048, 2049}) {
+    for (double const odd : {HUGE_VAL, -HUGE_VAL, double{NAN}, -double{NAN}}) {
+      std::vector<double> values = among_tiny_ones(1, 20'003);
+      for (std::size_t i = 0; i < repeats; ++i) values[values.size() - 1 - 2 * i] = odd;
+      EXPECT_EQ(bits_of(sum(cpu, values)), bits_of(std::isnan(odd) ? double{NAN} : odd)) << repeats;
+      values[9000] = -odd;
+      EXPECT_TRUE(std::isnan(sum(cpu, values))) << repeats;
+    }
+  }
+}
+
 TEST(exact_sums, can_be_added_to_themselves) {
   exact_sum<float> total;
   total.add(std::vector{-0.1F, -0.2F});

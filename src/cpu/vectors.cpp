@@ -11,11 +11,6 @@
 namespace muster::cpu_backend {
 namespace {
 
-/// The hardware fetches ahead only within a page, and only while a loop keeps asking.
-[[gnu::always_inline]] inline void fetch_ahead(std::byte const* now, std::size_t bytes) {
-  for (std::size_t line = 0; line < bytes; line += 64) __builtin_prefetch(now + line + 6144, 0, 2);
-}
-
 template <class Bits>
 [[gnu::always_inline]] inline Bits highest_of(batch<Bits> keys, core::encoding<Bits> rank) {
   constexpr std::size_t lanes = 128 / sizeof(Bits);
@@ -81,6 +76,16 @@ template <class Number>
   for (std::size_t i = 0; i < count; ++i)
     numbers[i] =
         static_cast<Number>((codes[i] - packing.lowest) >> packing.dropped_bits << packing.position_bits | i);
+}
+
+template <class Bits>
+[[gnu::always_inline]] inline void write_each_significand(batch<Bits> floats, Bits exponent_mask,
+                                                          Bits* significands) {
+  auto const implicit_bit = static_cast<Bits>(exponent_mask & -exponent_mask);
+#pragma omp simd
+  for (std::size_t i = 0; i < floats.count; ++i)
+    significands[i] = static_cast<Bits>((floats[i] & (implicit_bit - 1)) |
+                                        std::min<Bits>(floats[i] & exponent_mask, implicit_bit));
 }
 
 template <class Format>
@@ -247,6 +252,19 @@ MUSTER_VECTORISED void count_lower(std::uint64_t const* codes, std::size_t count
     }
     for (std::size_t lane = 0; lane < code_batch; ++lane) lower[first + lane] = below[lane];
   }
+}
+
+MUSTER_VECTORISED void write_significands(batch<std::uint16_t> floats, std::uint16_t exponent_mask,
+                                          std::uint16_t* significands) {
+  write_each_significand(floats, exponent_mask, significands);
+}
+MUSTER_VECTORISED void write_significands(batch<std::uint32_t> floats, std::uint32_t exponent_mask,
+                                          std::uint32_t* significands) {
+  write_each_significand(floats, exponent_mask, significands);
+}
+MUSTER_VECTORISED void write_significands(batch<std::uint64_t> floats, std::uint64_t exponent_mask,
+                                          std::uint64_t* significands) {
+  write_each_significand(floats, exponent_mask, significands);
 }
 
 MUSTER_VECTORISED std::optional<unrounded_sum> sum_unrounded(batch<std::uint32_t> floats) {

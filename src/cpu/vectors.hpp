@@ -11,6 +11,11 @@
 
 namespace muster::cpu_backend {
 
+/// The hardware fetches ahead only within a page, and only while a loop keeps asking.
+[[gnu::always_inline]] inline void fetch_ahead(std::byte const* now, std::size_t bytes) {
+  for (std::size_t line = 0; line < bytes; line += 64) __builtin_prefetch(now + line + 6144, 0, 2);
+}
+
 std::uint8_t highest_rank(batch<std::uint8_t> keys, core::encoding<std::uint8_t> rank);
 std::uint16_t highest_rank(batch<std::uint16_t> keys, core::encoding<std::uint16_t> rank);
 std::uint32_t highest_rank(batch<std::uint32_t> keys, core::encoding<std::uint32_t> rank);
@@ -49,6 +54,14 @@ void pack_all(std::uint64_t const* codes, std::size_t count, code_packing packin
 
 /// For each code, how many are lower. Both arrays must have room for `count` rounded up to `code_batch`.
 void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower);
+
+/// With their implicit bits, and without their signs.
+void write_significands(batch<std::uint16_t> floats, std::uint16_t exponent_mask,
+                        std::uint16_t* significands);
+void write_significands(batch<std::uint32_t> floats, std::uint32_t exponent_mask,
+                        std::uint32_t* significands);
+void write_significands(batch<std::uint64_t> floats, std::uint64_t exponent_mask,
+                        std::uint64_t* significands);
 
 /// The sum of floats, or of the upper and of the lower halves of doubles, which have no bits to spare.
 struct unrounded_sum {

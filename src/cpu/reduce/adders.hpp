@@ -27,46 +27,66 @@ void add_batch(batch<typename Format::bits> values, total_of<Format> total) {
       total);
 }
 
-/// For floats of any exponents. Significands of one exponent are added together first, which takes no shift.
-/// Neighbouring values use separate bins, or each addition would wait for the last one's store.
+/// A large superaccumulator, for floats of any exponents: those of one sign and exponent are added together
+/// first, which takes no shift. Where there is room, neighbouring values use separate bins, or each addition
+/// would wait for the last one's store.
 template <class Format>
 class exponent_bins {
-  using split = core::split_float<Format>;
-  static constexpr bool two_halves = Format::precision > 32;
-  static constexpr std::size_t copies = two_halves ? 1 : 4;
+  using bits = typename Format::bits;
+  static constexpr int fraction_bits = Format::precision - 1;
+  static constexpr std::size_t negative = Format::exponents;  // added to the exponent, in a bin's number
+  static constexpr std::size_t nonfinite = Format::exponents - 1;
+  static constexpr std::size_t copies = Format::precision > 32 ? 1 : 4;
 
  public:
-  /// Takes 2^31 values in all.
-  void add(batch<typename Format::bits> values) {
-    core::nonfinite_watch<Format> watch = watch_;
-    for (std::size_t i = 0; i < values.count; ++i) {
-      split const parts(values[i]);
-      watch.see(values[i]);
-      auto& bin = bins_[parts.position][i % copies];
-      if constexpr (two_halves) {
-        bin.add(static_cast<std::uint64_t>(parts.significand));
-      } else {
-        bin.low += parts.significand;
-      }
+  explicit exponent_bins(total_of<Format> total) : total_(total) {}
+
+  void add(batch<bits> values) {
+    std::array<bits, batch<bits>::most> significands;
+    write_significands(values, Format::infinity, significands.data());
+    constexpr std::size_t line = 64 / sizeof(bits);
+    std::size_t i = 0;
+    for (; i + line <= values.count; i += line) {
+      fetch_ahead(values.at(i), 64);
+#pragma GCC unroll 16
+      for (std::size_t k = i; k < i + line; ++k) add(values[k], significands[k], (k - i) % copies);
     }
-    watch_ = watch;
+    for (; i < values.count; ++i) add(values[i], significands[i], 0);
+    if (bins_[nonfinite] == bin{} && bins_[negative + nonfinite] == bin{}) return;
+    core::nonfinite_watch<Format> watch;
+    for (i = 0; i < values.count; ++i) watch.see(values[i]);
+    total_.add(watch);
   }
 
-  void add_to(total_of<Format> total) const {
-    total.add(watch_);
-    for (unsigned position = split::lowest_position; position < bins_.size(); ++position) {
-      for (auto const& bin : bins_[position]) {
-        if (bin.low != 0) total.add(bin.low, position);
-        if (bin.high != 0) total.add(bin.high, position + 32);
-      }
+  /// Moves what is left into the total.
+  void finish() {
+    for (std::size_t exponent = 0; exponent < nonfinite; ++exponent) {
+      for (std::size_t copy = 0; copy < copies; ++copy)
+        spill(exponent, bins_[exponent][copy] - bins_[negative + exponent][copy]);
     }
   }
 
  private:
-  std::array<std::array<core::integer_sum<core::integer_format<std::int64_t>>, copies>,
-             split::highest_position + 1>
-      bins_{};
-  core::nonfinite_watch<Format> watch_;
+  using bin = std::array<std::int64_t, copies>;
+
+  void add(bits value, std::int64_t significand, std::size_t copy) {
+    std::size_t const number = value >> fraction_bits;
+    std::int64_t const before = bins_[number][copy];
+    std::int64_t after = 0;
+    if (__builtin_expect(__builtin_add_overflow(before, significand, &after), 0)) {
+      spill(number % negative, number < negative ? before : -before);
+      after = significand;
+    }
+    bins_[number][copy] = after;
+  }
+
+  void spill(std::size_t exponent, std::int64_t sum) {
+    if (sum != 0)
+      total_.add(sum, core::split_float<Format>(static_cast<bits>(exponent << fraction_bits)).position);
+  }
+
+  std::array<bin, 2 * Format::exponents> bins_{};
+  total_of<Format> total_;
 };
 
 /// An exact sum of values of `Format` that is held in a double, as a whole number of the format's units.
@@ -129,10 +149,10 @@ void add_keys(core::bound_key const& key, std::size_t begin, std::size_t end, to
     if (begin >= end) return;
     // They are too large for a small stack. Earlier segments' sums are written already, so this may not
     // throw.
-    std::unique_ptr<exponent_bins<Format>> const bins(new (std::nothrow) exponent_bins<Format>);
+    std::unique_ptr<exponent_bins<Format>> const bins(new (std::nothrow) exponent_bins<Format>(total));
     add_unrounded_or<Format>(key, begin, end, total,
                              [&](values part) { bins ? bins->add(part) : add_batch<Format>(part, total); });
-    if (bins) bins->add_to(total);
+    if (bins) bins->finish();
   } else {
     for_each_batch<typename Format::bits>(
         key, begin, end, [&](values part, std::size_t /*first*/) { add_batch<Format>(part, total); });
