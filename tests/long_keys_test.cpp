@@ -84,6 +84,7 @@ TEST(long_keys, strings_may_end_or_differ_anywhere) {
     each[random() % each.size()] = "\0a\xe9"[random() % 3];
     each[random() % each.size()] = "\0a\xe9"[random() % 3];
   }
+  for (std::size_t i = 3; i < names.size(); i += 3) names[i] = names[i - 1];
   auto const before = [](name const& a, name const& b) {
     return std::strncmp(a.data(), b.data(), a.size()) < 0;
   };
