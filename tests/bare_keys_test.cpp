@@ -33,7 +33,7 @@ void check_both_directions(std::vector<T> const& values) {
 
 template <class... Types>
 void check_types(pattern kind) {
-  for (std::size_t const count : {2, 17, 129, 5000, 150'001})
+  for (std::size_t const count : {2, 64, 65, 129, 5000, 150'001})
     (check_both_directions(make_values<Types>(kind, count)), ...);
 }
 

@@ -42,7 +42,7 @@ TEST(cpu_sort, splits_runs_of_the_lowest_and_the_highest_code) {
 TEST(cpu_sort, orders_runs_of_any_length_by_the_bits_that_it_dropped) {
   std::mt19937_64 random(1);
   for (std::size_t const count : {3000, 200'001}) {
-    for (std::size_t const run : {2, 8, 9, 300}) {
+    for (std::size_t const run : {2, 8, 64, 300}) {
       std::vector<std::uint64_t> tops(count / run);
       for (std::uint64_t& top : tops) top = random();
       std::vector<std::uint64_t> keys(count);

@@ -20,16 +20,22 @@ void read_codes(item_layout const& layout, std::byte const* items, std::size_t c
   std::fill_n(codes + count, code_batch, 0);
 }
 
-/// For no more items than a tiny segment has. An item's place is the number of lower ones, and of equal ones
+/// Calls `place(i, rank)` for each of a few codes. A rank is the number of lower codes, and of equal ones
 /// before it.
+template <class Place>
+void rank_by_counting(std::uint64_t const* codes, std::size_t count, Place place) {
+  static_assert(bucket_sorter::most_for_counting <= 255);
+  std::uint8_t equals[bucket_sorter::most_for_counting] = {};
+  std::uint64_t lower[bucket_sorter::most_for_counting];
+  count_lower(codes, count, lower);
+  for (std::size_t i = 0; i < count; ++i) place(i, lower[i] + equals[lower[i]]++);
+}
+
 template <class Copy>
 void sort_by_counting(std::uint64_t const* codes, std::size_t count, std::byte const* from, std::byte* to,
                       std::size_t size, Copy copy) {
-  static_assert(segment_bundle::longest_segment <= 255);
-  std::uint8_t equals[segment_bundle::longest_segment] = {};
-  std::uint64_t lower[segment_bundle::longest_segment];
-  count_lower(codes, count, lower);
-  for (std::size_t i = 0; i < count; ++i) copy(to + (lower[i] + equals[lower[i]]++) * size, from + i * size);
+  rank_by_counting(codes, count,
+                   [=](std::size_t i, std::size_t rank) { copy(to + rank * size, from + i * size); });
 }
 
 /// Item `i` becomes the one at `numbers[i] & mask`. `spare` has room for one.
@@ -66,7 +72,6 @@ bucket_sorter::bucket_sorter(item_layout const& layout, std::size_t capacity, st
 /// Where the tops of codes tie, the bits that were dropped decide.
 template <class Number>
 void bucket_sorter::break_ties(Number* numbers, std::size_t count, code_packing packing) const {
-  constexpr std::ptrdiff_t fewest_for_vectors = 9;
   auto const position_mask = static_cast<Number>(core::low_mask(packing.position_bits));
   auto const tie = [=](Number a, Number b) { return (a ^ b) <= position_mask; };
   auto const lower = [=, codes = codes_](Number a, Number b) {
@@ -76,10 +81,17 @@ void bucket_sorter::break_ties(Number* numbers, std::size_t count, code_packing 
   for (Number *first = numbers, *last = nullptr; (first = std::adjacent_find(first, end, tie)) != end;
        first = last) {
     last = std::find_if_not(first + 2, end, [&](Number each) { return tie(*first, each); });
-    if (last - first < fewest_for_vectors) {
-      for (Number* next = first + 1; next != last; ++next)
-        for (Number* at = next; at != first && lower(at[0], at[-1]); --at) std::swap(at[0], at[-1]);
-    } else if (!std::is_sorted(first, last, lower)) {
+    std::size_t const length = last - first;
+    if (std::is_sorted(first, last, lower)) continue;
+    if (length == 2) {
+      std::swap(first[0], first[1]);
+    } else if (length <= most_for_counting) {
+      std::uint64_t codes[most_for_counting];
+      Number tied[most_for_counting];
+      for (std::size_t i = 0; i < length; ++i) codes[i] = codes_[(tied[i] = first[i]) & position_mask];
+      std::fill(codes + length, codes + core::round_up(length, code_batch), 0);
+      rank_by_counting(codes, length, [&](std::size_t i, std::size_t rank) { first[rank] = tied[i]; });
+    } else {
       std::uint64_t* const rest = wide_numbers_ + (first - numbers);
       std::transform(first, last, rest, [&](Number number) {
         std::uint64_t const position = number & position_mask;
@@ -87,8 +99,8 @@ void bucket_sorter::break_ties(Number* numbers, std::size_t count, code_packing 
                    << packing.position_bits |
                position;
       });
-      sort_integers(rest, last - first);
-      for (Number* each = first; each != last; ++each) *each = static_cast<Number>(rest[each - first]);
+      sort_integers(rest, length);
+      for (std::size_t i = 0; i < length; ++i) first[i] = static_cast<Number>(rest[i]);
     }
   }
 }
@@ -132,14 +144,14 @@ void bucket_sorter::sort(segment_bundle const& bundle, std::byte* items) const {
 
 void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count) const {
   if (count == 0) return;
-  if (are_bare_keys(layout_, to)) return sort_bare_keys(layout_, from, to, count);
+  if (count > most_for_counting && are_bare_keys(layout_, to))
+    return sort_bare_keys(layout_, from, to, count);
   // A copy of many wide items would push them out of the cache.
   bool const in_cycles = from == to && layout_.size >= 128 &&
-                         count * layout_.size >= std::size_t{256} << 10U &&
-                         count > segment_bundle::longest_segment;
+                         count * layout_.size >= std::size_t{256} << 10U && count > most_for_counting;
   if (from == to && !in_cycles)
     from = static_cast<std::byte const*>(std::memcpy(buffer(), from, count * layout_.size));
-  if (count <= segment_bundle::longest_segment) {
+  if (count <= most_for_counting) {
     bundle_codes codes;
     read_codes(layout_, from, count, codes);
     return with_copier(layout_.size,

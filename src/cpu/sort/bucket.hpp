@@ -14,7 +14,10 @@ namespace muster::cpu_backend {
 /// once. The numbers are distinct, so their sort need not be stable.
 class bucket_sorter {
  public:
-  /// Up to twice this many items leave most of a 32-bit number to their codes.
+  /// So few are ranked by comparing all pairs, as some versions of vqsort make a system call to start.
+  static constexpr std::size_t most_for_counting = segment_bundle::longest_segment;
+  /// The count that a sample sort aims for. Up to twice this many items leave most of a 32-bit number to
+  /// their codes.
   static constexpr std::size_t best_count = 4096;
 
   /// `capacity` is below 2^32.

@@ -161,7 +161,7 @@ void sort_items(item_layout const& layout, std::byte const* from, std::byte* to,
   bool const is_bare = are_bare_keys(layout, to);
   if (count >= fewest_for_order_check && is_in_order(layout, from, count)) {
     if (from != to) core::parallel_copy(to, from, count * layout.size);
-  } else if (is_bare && threads < fewest_threads_for_bare_keys) {
+  } else if (is_bare && count > bucket_sorter::most_for_counting && threads < fewest_threads_for_bare_keys) {
     sort_bare_keys(layout, from, to, count);
   } else if (threads == 1 && count <= most_unsplit * layout.cached_count()) {
     bucket_sorters(layout, count, 1)[0].sort(from, to, count);
