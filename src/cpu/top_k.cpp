@@ -34,8 +34,10 @@ class shortlist {
     entered_on_tie_ = 0;
     is_open_ = true;
     end_ = end;
-    // On random keys, each cut lasts twice as long as the one before.
-    cuts_until_sample_ = core::bit_width((end - begin) / k_) + 4;
+    // On random keys each cut lasts twice as long as the one before, so they never need this many. Nor is a
+    // sample drawn before the cuts have cost about as much.
+    cuts_until_sample_ = core::bit_width((end - begin) / k_) + 4 +
+                         static_cast<std::ptrdiff_t>(sample_size(end - begin) / capacity_);
     if (scalar == nullptr) {
       constexpr std::size_t step = 16 * code_batch;
       for (std::size_t at = begin; at < end; at += step) {
@@ -112,12 +114,17 @@ class shortlist {
     }
   }
 
-  /// Under a trend, most keys beat all before them. But none that is worse than k others to come need enter.
-  /// A sample of about the square root of k times the rest lets about as many through.
+  /// About the square root of k times `count`. Its k-th best lets about as many keys pass as it has itself.
+  [[nodiscard]] std::size_t sample_size(std::size_t count) const {
+    return k_ << (core::bit_width(count / k_) / 2);
+  }
+
+  /// Under a trend, most keys beat all before them. So this samples the keys that are yet to come, and sets
+  /// the threshold just past the k-th best of those, which lets that key and its equals enter.
   void tighten_by_sample(std::size_t begin) {
     std::size_t const rest = end_ - begin;
     if (rest < 16 * k_) return;
-    std::size_t const size = k_ << (core::bit_width(rest / k_) / 2);
+    std::size_t const size = sample_size(rest);
     core::host_buffer<entry> const sample(size);
     write_tags(word_, sample.data(), 0, size,
                [begin, draw = stratified_sample(rest, size)](std::size_t i) { return begin + draw(i); });
@@ -142,7 +149,7 @@ class shortlist {
   std::size_t end_ = 0;
   std::ptrdiff_t cuts_until_sample_ = 0;
   bool is_open_ = true;
-  entry threshold_{};
+  entry threshold_{};  // only what precedes it may enter
 };
 
 /// False if a shortlist gave up.
