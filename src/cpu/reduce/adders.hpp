@@ -34,8 +34,8 @@ template <class Format>
 class exponent_bins {
   using bits = typename Format::bits;
   static constexpr int fraction_bits = Format::precision - 1;
-  static constexpr std::size_t negative = Format::exponents;  // added to the exponent, in a bin's number
-  static constexpr std::size_t nonfinite = Format::exponents - 1;
+  static constexpr std::size_t first_negative_bin = Format::exponents;
+  static constexpr std::size_t nonfinite_exponent = Format::exponents - 1;
   static constexpr std::size_t copies = Format::precision > 32 ? 1 : 4;
 
  public:
@@ -52,7 +52,7 @@ class exponent_bins {
       for (std::size_t k = i; k < i + line; ++k) add(values[k], significands[k], (k - i) % copies);
     }
     for (; i < values.count; ++i) add(values[i], significands[i], 0);
-    if (bins_[nonfinite] == bin{} && bins_[negative + nonfinite] == bin{}) return;
+    if (bins_[nonfinite_exponent] == bin{} && bins_[first_negative_bin + nonfinite_exponent] == bin{}) return;
     core::nonfinite_watch<Format> watch;
     for (i = 0; i < values.count; ++i) watch.see(values[i]);
     total_.add(watch);
@@ -60,9 +60,9 @@ class exponent_bins {
 
   /// Moves what is left into the total.
   void finish() {
-    for (std::size_t exponent = 0; exponent < nonfinite; ++exponent) {
+    for (std::size_t exponent = 0; exponent < nonfinite_exponent; ++exponent) {
       for (std::size_t copy = 0; copy < copies; ++copy)
-        spill(exponent, bins_[exponent][copy] - bins_[negative + exponent][copy]);
+        spill(exponent, bins_[exponent][copy] - bins_[first_negative_bin + exponent][copy]);
     }
   }
 
@@ -74,7 +74,7 @@ class exponent_bins {
     std::int64_t const before = bins_[number][copy];
     std::int64_t after = 0;
     if (__builtin_expect(__builtin_add_overflow(before, significand, &after), 0)) {
-      spill(number % negative, number < negative ? before : -before);
+      spill(number % first_negative_bin, number < first_negative_bin ? before : -before);
       after = significand;
     }
     bins_[number][copy] = after;

@@ -77,7 +77,7 @@ class scalar_search {
 };
 
 /// Breaks a tie in one pass over the two strings.
-struct string_ranking : core::text_ranking {
+struct strncmp_ranking : core::text_ranking {
   using text_ranking::text_ranking;
 
   [[nodiscard]] bool outranks_on_tie(std::size_t index, std::size_t other) const {
@@ -108,7 +108,7 @@ class text_search {
   }
 
  private:
-  string_ranking ranking_;
+  strncmp_ranking ranking_;
 };
 
 template <class Use>

@@ -40,7 +40,7 @@ void sort_floats(Bits* first, Bits* last, core::encoding<Bits> encode, bool desc
   sort_numbers(first, zeros, descending);
   std::rotate(std::partition_point(first, zeros, [=](Bits bits) { return encode(bits) < encode(0); }), zeros,
               nans);
-  if (encode.nan_code == 0) std::rotate(first, nans, last);
+  if (descending) std::rotate(first, nans, last);
 }
 
 template <class Bits>

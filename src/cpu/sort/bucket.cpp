@@ -106,8 +106,8 @@ void bucket_sorter::break_ties(Number* numbers, std::size_t count, code_packing 
 }
 
 template <class Number>
-void bucket_sorter::sort_by(Number* numbers, code_range range, std::byte const* from, std::byte* to,
-                            std::size_t count) const {
+void bucket_sorter::sort_by_numbers(Number* numbers, code_range range, std::byte const* from, std::byte* to,
+                                    std::size_t count) const {
   std::size_t const size = layout_.size;
   if (std::is_sorted(codes_, codes_ + count)) {
     if (from != to) std::memcpy(to, from, count * size);
@@ -159,13 +159,13 @@ void bucket_sorter::sort(std::byte const* from, std::byte* to, std::size_t count
   }
   code_range const range = layout_.read_codes(from, count, codes_);
   bool const is_exact = core::bit_width(range.highest - range.lowest) + core::bit_width(count - 1) <= 32;
-  is_exact ? sort_by(narrow_numbers_, range, from, to, count)
-           : sort_by(wide_numbers_, range, from, to, count);
+  is_exact ? sort_by_numbers(narrow_numbers_, range, from, to, count)
+           : sort_by_numbers(wide_numbers_, range, from, to, count);
 }
 
 void bucket_sorter::sort_bucket(std::byte* to, std::size_t count) const {
   if (count == 0 || count > 2 * best_count) return sort(buffer(), to, count);
-  sort_by(narrow_numbers_, layout_.read_codes(buffer(), count, codes_), buffer(), to, count);
+  sort_by_numbers(narrow_numbers_, layout_.read_codes(buffer(), count, codes_), buffer(), to, count);
 }
 
 }  // namespace muster::cpu_backend

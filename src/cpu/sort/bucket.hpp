@@ -36,8 +36,8 @@ class bucket_sorter {
 
  private:
   template <class Number>
-  void sort_by(Number* numbers, code_range range, std::byte const* from, std::byte* to,
-               std::size_t count) const;
+  void sort_by_numbers(Number* numbers, code_range range, std::byte const* from, std::byte* to,
+                       std::size_t count) const;
   template <class Number>
   void break_ties(Number* numbers, std::size_t count, code_packing packing) const;
 

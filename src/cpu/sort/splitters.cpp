@@ -45,19 +45,19 @@ void splitters::fill_table() {
 }
 
 std::size_t splitters::write_thresholds(std::size_t tile, std::uint64_t* thresholds) const {
-  std::size_t floor = 0;
+  std::size_t lowest_bucket = 0;
   for (std::size_t i = 0; i < drawn_.size(); ++i) {
     auto const [code, origin] = drawn_[i];
     thresholds[i] = origin < tile && code > 0 ? code - 1 : code;
-    floor += origin < tile && code == 0 ? 1 : 0;
+    lowest_bucket += origin < tile && code == 0 ? 1 : 0;
   }
   std::fill(thresholds + drawn_.size(), thresholds + threshold_count(), ~std::uint64_t{0});
-  return floor;
+  return lowest_bucket;
 }
 
 void splitters::classify(std::size_t tile, std::byte const* items, std::size_t count,
                          std::uint64_t* thresholds, std::uint16_t* buckets, std::uint32_t* counts) const {
-  std::size_t const floor = write_thresholds(tile, thresholds);
+  std::size_t const lowest_bucket = write_thresholds(tile, thresholds);
   std::uint16_t const* const below_cell = below_cell_.data();
   std::uint64_t const lowest = drawn_.front().code;
   std::uint64_t const highest = drawn_.back().code;
@@ -83,7 +83,7 @@ void splitters::classify(std::size_t tile, std::byte const* items, std::size_t c
       for (std::size_t i = 0; i < length; ++i) found[i] = static_cast<std::uint16_t>(advance(i, step));
     }
     for (std::size_t i = 0; i < length; ++i)
-      ++counts[found[i] = static_cast<std::uint16_t>(std::max(advance(i, 1), floor))];
+      ++counts[found[i] = static_cast<std::uint16_t>(std::max(advance(i, 1), lowest_bucket))];
   }
 }
 

@@ -35,8 +35,9 @@ class splitters {
   };
 
   void fill_table();
-  /// An item of the tile follows a splitter if its code is above the threshold. Returns how many splitters
-  /// precede every item, but have no lower code to stand for that.
+  /// An item of the tile follows a splitter if its code is above the threshold, which for a splitter from an
+  /// earlier tile is one below its code. Zero has none below it, so this returns the lowest bucket to be
+  /// used.
   std::size_t write_thresholds(std::size_t tile, std::uint64_t* thresholds) const;
 
   item_layout layout_;
