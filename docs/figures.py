@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the tables and charts of performance.md and sorting.md from the JSON of a whole run of muster_benchmarks."""
+"""Rewrites the docs' tables and charts from the JSON of a whole run of muster_benchmarks or muster_cpu_benchmarks."""
 
 import argparse
 import json
@@ -191,6 +191,40 @@ def host_parts(run):
     }
 
 
+def cpu_parts(run):
+    large = r"\w+/(\d{6,}|2\^\d\d)/.*"  # on fewer, IPS4o spends much of its time setting up
+    return {
+        "sorts": run.summary(
+            [
+                ("Bare keys, 10^3 to 2^25, against vqsort", "keys/.*"),
+                ("The same with 100 values", "keys_repeated/.*"),
+                ("100 bare keys", r"keys_tiny/.*/100/.*"),
+                ("16 and 40 bare keys", r"keys_tiny/.*/(2\^4|40)/.*"),
+                ("Records of 8 to 32 B, 10^5 to 2^25, against IPS4o", f"records/(8|16|32)B/{large}", "IPS4o"),
+                ("The same with 100 values", f"records_repeated/(8|16|32)B/{large}", "IPS4o"),
+                ("Records of 128 B, 10^5 to 2^23, against IPS4o", f"records/128B/{large}", "IPS4o"),
+                ("10^3 to 10^4 records, against IPS4o", r"records/\w+/\w+/\d{4,5}/.*", "IPS4o"),
+                ("Pairs of 32-bit integers, against vqsort", "records/8B/uint32/.*", "vqsort"),
+                ("Pairs of 64-bit integers, against vqsort", "records/16B/uint64/.*", "vqsort"),
+                ("16 to 100 records, against `std::stable_sort`", "records_tiny/.*", "stable_sort"),
+                ("Keys and records in order already, against the best peer", ".*_in_order/.*"),
+                ("All threads: bare keys from 10^5, against the best peer", "keys_parallel/.*"),
+                ("All threads: records from 10^5, against IPS4o", "records_parallel/.*", "IPS4o"),
+            ]
+        ),
+        "hard_inputs": run.summary(
+            [
+                ("Argmax of `char[1024]`, against `std::max_element`", "text/argmax/.*"),
+                ("Sort of `char[256]`, against `std::stable_sort`", "text/sort/.*"),
+                ("Top 1,000 of 10^7, random or rising, against a heap or `std::nth_element`", "top_k/.*"),
+                ("Exact sum of doubles over 600 binades, against `std::accumulate`", "wide_sum/double/.*"),
+                ("The same of floats over 200", "wide_sum/float/.*"),
+            ]
+        ),
+        "machine": f"The figures are from one run on {run.context['date'][:10]}: {run.context['machine']}.\n",
+    }
+
+
 def performance_parts(run):
     def shapes(family):
         contests = [run.one(f"{family}/{shape}") for shape in SHAPES]
@@ -339,6 +373,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=argparse.FileType())
     run = Results(parser.parse_args().json)
+    if "gpu" not in run.context:
+        fill_page(HERE / "cpu.md", cpu_parts(run))
+        return
     for name, parts, chart in (
         ("performance", performance_parts, overview_chart),
         ("sorting", sorting_parts, sorting_chart),
