@@ -42,16 +42,15 @@ class exponent_bins {
   explicit exponent_bins(total_of<Format> total) : total_(total) {}
 
   void add(batch<bits> values) {
-    std::array<bits, batch<bits>::most> significands;
-    write_significands(values, Format::infinity, significands.data());
+    write_significands(values, Format::infinity, significands_.data());
     constexpr std::size_t line = 64 / sizeof(bits);
     std::size_t i = 0;
     for (; i + line <= values.count; i += line) {
       fetch_ahead(values.at(i), 64);
 #pragma GCC unroll 16
-      for (std::size_t k = i; k < i + line; ++k) add(values[k], significands[k], (k - i) % copies);
+      for (std::size_t k = i; k < i + line; ++k) add(values[k], significands_[k], (k - i) % copies);
     }
-    for (; i < values.count; ++i) add(values[i], significands[i], 0);
+    for (; i < values.count; ++i) add(values[i], significands_[i], 0);
     if (bins_[nonfinite_exponent] == bin{} && bins_[first_negative_bin + nonfinite_exponent] == bin{}) return;
     core::nonfinite_watch<Format> watch;
     for (i = 0; i < values.count; ++i) watch.see(values[i]);
@@ -86,6 +85,7 @@ class exponent_bins {
   }
 
   std::array<bin, 2 * Format::exponents> bins_{};
+  std::array<bits, batch<bits>::most> significands_;  // of one batch, and too large for a small stack
   total_of<Format> total_;
 };
 
