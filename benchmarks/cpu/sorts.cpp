@@ -61,7 +61,7 @@ void hold_sort(referee const& hold, spread shape, std::size_t length, bool on_al
   using native = vqsort_type<Key, Size>;
   if constexpr (!std::is_void_v<native>) {
     peers.push_back(fixture.enter("vqsort", ties::in_any_order, [&](auto records) {
-      vqsort(static_cast<native*>(static_cast<void*>(records.data())), records.size(), hwy::SortAscending{});
+      vqsort(reinterpret_cast<native*>(records.data()), records.size(), hwy::SortAscending{});
     }));
   }
   contest const game = fixture.between(fixture.muster_with("muster", muster::cpu), peers);

@@ -77,26 +77,26 @@ class scalar_search {
 };
 
 /// Breaks a tie in one pass over the two strings.
-struct strncmp_ranking : core::text_ranking {
-  using text_ranking::text_ranking;
+struct strncmp_ranking {
+  core::text_ranking text;
 
   [[nodiscard]] bool outranks_on_tie(std::size_t index, std::size_t other) const {
-    int const order = std::strncmp(reinterpret_cast<char const*>(strings.at(index)),
-                                   reinterpret_cast<char const*>(strings.at(other)), length);
-    return rank.flip != 0 ? order < 0 : order > 0;
+    int const order = std::strncmp(reinterpret_cast<char const*>(text.strings.at(index)),
+                                   reinterpret_cast<char const*>(text.strings.at(other)), text.length);
+    return text.rank.flip != 0 ? order < 0 : order > 0;
   }
 };
 
 class text_search {
  public:
-  text_search(core::bound_key const& key, bool minimum) : ranking_(key.key, minimum, member_column(key)) {}
+  text_search(core::bound_key const& key, bool minimum) : ranking_{{key.key, minimum, member_column(key)}} {}
 
   [[nodiscard]] auto const& ranking() const { return ranking_; }
 
   [[nodiscard]] candidate in(std::size_t begin, std::size_t end) const {
     candidate best = nobody;
     for (std::size_t i = begin; i < end; ++i)
-      best = core::winner_of_any(ranking_, best, candidate{ranking_.starting_rank(i), i});
+      best = core::winner_of_any(ranking_, best, candidate{ranking_.text.starting_rank(i), i});
     return best;
   }
 
