@@ -78,6 +78,16 @@ TEST(bare_keys, low_bits_leave_the_rest_in_input_order) {
   std::vector<cell> cells{{0x302}, {0x101}, {0x202}, {0x001}};
   sort_by(cpu, cells, low_bits(&cell::number, 8));
   EXPECT_TRUE(same_bytes(cells, {{0x101}, {0x001}, {0x302}, {0x202}}));
+
+  // Only more than a few could be mistaken for bare keys.
+  std::vector<std::uint32_t> const numbers = make_values<std::uint32_t>(pattern::any_bits, 1000);
+  cells.resize(numbers.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) cells[i] = {numbers[i]};
+  auto const expected = in_order(cells, stable_order(numbers.size(), [&](std::size_t i, std::size_t j) {
+                                   return numbers[i] % 256 < numbers[j] % 256;
+                                 }));
+  sort_by(cpu, cells, low_bits(&cell::number, 8));
+  EXPECT_TRUE(same_bytes(cells, expected));
 }
 
 }  // namespace
