@@ -39,7 +39,8 @@ struct code_range {
   std::uint64_t highest;
 };
 
-/// The words of items, read by their fields' offsets.
+/// The words of items, read by their fields' offsets. `key_word::read_at` gives the same, but its loops over
+/// a few records do not vectorise.
 code_range read_codes(core::key_word const& word, core::column items, std::size_t count,
                       std::uint64_t* codes);
 
