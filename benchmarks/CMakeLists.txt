@@ -16,20 +16,29 @@ if(NOT MUSTER_CUDA)
   return()
 endif()
 
-set(MUSTER_PEER_CCCL "" CACHE PATH "The headers of CCCL 3.2 or later, for CUB's top-k, if the toolkit's are older")
+set(MUSTER_PEER_CCCL "" CACHE PATH "The headers of another CCCL than the toolkit's, from which all peers are then built")
+set(MUSTER_PEER_RAFT "" CACHE PATH "The site-packages folder that holds libraft-cu13, which needs CCCL 3.5 or later")
+include_directories(${MUSTER_PEER_CCCL})
 
-add_library(top_k_peer OBJECT top_k_peer.cu)
-target_include_directories(top_k_peer PRIVATE ${MUSTER_PEER_CCCL})
-target_link_libraries(top_k_peer PRIVATE muster::muster)
+add_library(top_k_peers OBJECT top_k_cub.cu top_k_raft.cu)
+target_link_libraries(top_k_peers PRIVATE muster::muster)
+if(MUSTER_PEER_RAFT)
+  target_include_directories(top_k_peers SYSTEM PRIVATE
+    ${MUSTER_PEER_RAFT}/libraft/include ${MUSTER_PEER_RAFT}/librmm/include ${MUSTER_PEER_RAFT}/rapids_logger/include)
+  target_compile_options(top_k_peers PRIVATE -std=c++20 --expt-relaxed-constexpr)
+  target_link_libraries(top_k_peers PUBLIC
+    ${MUSTER_PEER_RAFT}/librmm/lib64/librmm.so ${MUSTER_PEER_RAFT}/rapids_logger/lib64/librapids_logger.so)
+endif()
 
 add_library(muster_contests OBJECT
-  groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segments.cu sort_input.cu sorts.cpp
-  stopwatch.cu top_k.cu workloads.cu)
+  groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segment_offsets.cu segment_reductions.cu
+  segment_sorts.cu separate_arrays.cu several_keys.cu short_keys.cu sort_input.cu sorts.cpp stopwatch.cu top_k.cu
+  workloads.cu)
 target_link_libraries(muster_contests PUBLIC muster_referee CUDA::cudart_static)
 muster_set_warnings(muster_contests)
 
 add_executable(muster_benchmarks)
-target_link_libraries(muster_benchmarks PRIVATE muster_contests top_k_peer)
+target_link_libraries(muster_benchmarks PRIVATE muster_contests top_k_peers)
 
 # Thrust and CUB compile a sort for each record type, which is slow, so each size builds on its own.
 foreach(size 4 8 12 16 20 28 32 64 128 248)

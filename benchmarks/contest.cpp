@@ -71,6 +71,10 @@ void add_contest(std::string const& family, std::string const& name,
       ->Unit(benchmark::kMicrosecond);
 }
 
+std::string class_of(std::string const& family, std::size_t count, bool is_presorted) {
+  return family + (count <= 10'000 ? "_tiny" : is_presorted ? "_presorted" : "");
+}
+
 std::string count_name(std::size_t count) {
   return (count & (count - 1)) == 0 ? "2^" + std::to_string(__builtin_ctzll(count)) : std::to_string(count);
 }

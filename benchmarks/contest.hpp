@@ -48,15 +48,27 @@ bool hold_contests(std::string const& machine, double bandwidth = 0);
 /// Bytes a second, the better of a large copy and a large read.
 double memory_bandwidth();
 
+/// That of the peers, such as "3.0".
+std::string cccl_version();
+
 /// "2^24" for a power of two, and the plain number otherwise.
 std::string count_name(std::size_t count);
 
+/// A family is a class of input. Tiny inputs and those nearly in order have their own, so that they lift no
+/// mean.
+std::string class_of(std::string const& family, std::size_t count, bool is_presorted = false);
+
 void add_reduction_contests();
+void add_several_key_contests();
 void add_sort_contests();
+void add_short_key_contests();
+void add_separate_array_contests();
 void add_interface_contests();
 void add_workload_contests();
 void add_top_k_contests();
-void add_segment_contests();
+void add_segment_reduction_contests();
+void add_segment_sort_contests();
+void add_segment_offset_contests();
 void add_group_contests();
 void add_host_sort_contests();
 void add_host_call_contests();

@@ -92,7 +92,7 @@ struct interface_contests {
   static void add() {
     auto const add_one = [](char const* family, std::initializer_list<std::size_t> counts, auto form) {
       for (std::size_t const count : counts) {
-        add_contest(family,
+        add_contest(class_of(family, count),
                     std::to_string(Size) + "B/" + key_names.at(static_cast<std::size_t>(kind_of<Key>)) + "/" +
                         count_name(count),
                     [=](referee const& hold) { form(fixture_type(count, distribution::normal), hold); });

@@ -21,7 +21,7 @@ class ratio_table : public benchmark::BenchmarkReporter {
 
   bool ReportContext(Context const& /*context*/) override {
     std::printf("%s; median times in microseconds\n\n", machine_.c_str());
-    std::printf("%-50s %9s %9s  %-14s %6s %9s\n", "contest", "muster", "best peer", "", "ratio", "bandwidth");
+    std::printf("%-50s %9s %9s  %-22s %6s %9s\n", "contest", "muster", "best peer", "", "ratio", "bandwidth");
     return true;
   }
 
@@ -31,7 +31,7 @@ class ratio_table : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    std::printf("\n%-30s %8s %15s %7s\n", "family", "contests", "geometric mean", "worst");
+    std::printf("\n%-30s %8s %15s %7s\n", "class", "contests", "geometric mean", "worst");
     for (auto const& [family, ratios] : ratios_) {
       double logarithms = 0;
       for (double const ratio : ratios) logarithms += std::log(ratio);
@@ -54,14 +54,16 @@ class ratio_table : public benchmark::BenchmarkReporter {
     benchmark::UserCounters peers = run.counters;
     double const bytes = peers.extract("bytes").mapped().value;
     auto const also = peers.extract("muster::cpu");
+    double const time = run.GetAdjustedRealTime();
+    std::printf("%-50s %9.1f", name.c_str(), time);
     auto const best = std::min_element(peers.begin(), peers.end(), [](auto const& a, auto const& b) {
       return a.second.value < b.second.value;
     });
-    double const time = run.GetAdjustedRealTime();
-    double const ratio = best->second.value / time;
-    ratios_[name.substr(0, name.find('/'))].push_back(ratio);
-    std::printf("%-50s %9.1f %9.1f  %-14s %5.2fx", name.c_str(), time, best->second.value,
-                best->first.c_str(), ratio);
+    if (best != peers.end()) {
+      double const ratio = best->second.value / time;
+      ratios_[name.substr(0, name.find('/'))].push_back(ratio);
+      std::printf(" %9.1f  %-22s %5.2fx", best->second.value, best->first.c_str(), ratio);
+    }
     if (bytes > 0) std::printf(" %8.0f%%", 100 * bytes / (time / 1e6) / bandwidth_);
     if (also) std::printf("  %s %.1f", also.key().c_str(), also.mapped().value);
     std::printf("\n");

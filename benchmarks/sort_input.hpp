@@ -32,6 +32,12 @@ inline constexpr std::array distribution_names{
     "uniform",   "normal",     "zipf",     "100_values",  "nearly_sorted", "sorted",    "reversed",
     "clustered", "two_values", "periodic", "every_scale", "nested",        "all_equal", "last_misplaced"};
 
+/// In order or in reverse, or nearly.
+constexpr bool is_presorted(distribution keys) {
+  return (keys >= distribution::nearly_sorted && keys <= distribution::reversed) ||
+         keys >= distribution::all_equal;
+}
+
 /// Each record ends in its key. The words before it are random.
 void fill_records(void* records, std::size_t count, std::size_t record_size, key_kind key, distribution keys);
 

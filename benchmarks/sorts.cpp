@@ -15,9 +15,10 @@ void add_cases(std::string const& family, std::initializer_list<std::size_t> cou
       std::string const name = std::to_string(Size) + "B/" +
                                key_names.at(static_cast<std::size_t>(kind_of<Key>)) + "/" +
                                count_name(count) + "/" + distribution_names.at(keys);
-      add_contest(family, name, [=](referee const& hold) {
-        hold(sort_fixture<Key, Size>(count, static_cast<distribution>(keys)).in_place());
-      });
+      add_contest(class_of(family, count, is_presorted(static_cast<distribution>(keys))), name,
+                  [=](referee const& hold) {
+                    hold(sort_fixture<Key, Size>(count, static_cast<distribution>(keys)).in_place());
+                  });
     }
   }
 }
@@ -52,7 +53,8 @@ void add_sort_contests() {
   add_both_keys<8, 32, 64>("hostile", {10'000, 1'000'000, 17'000'000}, ordinary_distributions,
                            distribution_names.size());
   add_both_keys<8, 20, 32, 248>("between", {2000, 4097, 30'000, 400'000, 4'000'000}, 0, 1);
-  add_cases<float, 4>("values", {1000, 10'000, 100'000, 1'000'000, 67'000'000}, 0, 1);
+  add_both_keys<8, 16, 32>("huge", {1 << 27, 1 << 28}, 0, 1);
+  add_cases<float, 4>("values", {1000, 10'000, 100'000, 1'000'000, 1 << 24, 1 << 27, 1 << 28}, 0, 1);
 }
 
 }  // namespace bench

@@ -77,6 +77,10 @@ void release_memory() {
   muster::trim_scratch();
 }
 
+std::string cccl_version() {
+  return std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION);
+}
+
 double memory_bandwidth() {
   constexpr std::size_t bytes = std::size_t{1} << 30U;
   gpu_stopwatch watch;

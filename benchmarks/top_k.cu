@@ -1,4 +1,4 @@
-// Top-k against CUB's unsorted one, and against sorting everything.
+// Top-k against CUB and RAFT, and against sorting everything.
 #include <thrust/execution_policy.h>
 #include <thrust/tabulate.h>
 
@@ -11,7 +11,7 @@
 #include "sort_input.hpp"
 #include "sort_peers.hpp"
 #include "sort_recipe.cuh"
-#include "top_k_peer.hpp"
+#include "top_k_peers.hpp"
 
 namespace bench {
 namespace {
@@ -35,47 +35,64 @@ struct start_of_each_row {
   __device__ std::uint32_t operator()(std::size_t i) const { return order[i / k * length + i % k]; }
 };
 
+/// Writes the values and the indices of each row's best `k`, in order.
+void sort_and_cut(top_k_problem task) {
+  std::uint32_t const* const all =
+      recipe_argsort(task.values, task.rows * task.length, row_then_highest{task.values, task.length},
+                     task.scratch, task.rows > 1 ? 64 : 32);
+  thrust::tabulate(thrust::device, task.indices, task.indices + task.rows * task.k,
+                   start_of_each_row{all, task.length, task.k});
+  recipe_gather(task.values, task.indices, task.rows * task.k, task.best);
+}
+
 /// With `indices`, the contest is of `argtop_k`.
 void hold_top_k(referee const& hold, std::size_t rows, std::size_t length, std::size_t k, distribution keys,
                 bool indices) {
   std::size_t const count = rows * length;
+  std::size_t const bytes = rows * k * 4;
   buffer<float> const values(count);
   buffer<float> const best(rows * k);
   buffer<std::uint32_t> const order(rows * k);
   buffer<char> const storage(peer_scratch_bytes(count, 4));
-  peer_scratch scratch{storage.data(), storage.size()};
+  peer_scratch const scratch{storage.data(), storage.size()};
   fill_records(values.data(), count, 4, key_kind::float32, keys);
-
-  std::uint32_t const* const all = recipe_argsort(
-      values.data(), count, row_then_highest{values.data(), length}, scratch, rows > 1 ? 64 : 32);
-  thrust::tabulate(thrust::device, order.data(), order.data() + rows * k, start_of_each_row{all, length, k});
-  recipe_gather(values.data(), order.data(), rows * k, best.data());
+  sort_and_cut({values.data(), rows, length, k, best.data(), order.data(), scratch});
   void* const output = indices ? static_cast<void*>(order.data()) : best.data();
-  std::uint64_t const expected = fingerprint(output, rows * k * 4);
+  std::uint64_t const expected = fingerprint(output, bytes);
+  std::uint64_t const expected_values = fingerprint(best.data(), bytes);
 
   auto const select = [&] {
     muster::rows const matrix(length);
     indices ? muster::argtop_k(muster::on(nullptr), values, matrix, order)
             : muster::top_k(muster::on(nullptr), values, matrix, best);
   };
+  auto const reset = [&] {
+    check(cudaMemsetAsync(order.data(), 0xff, bytes));
+    check(cudaMemsetAsync(best.data(), 0xff, bytes));
+  };
   contest game{clock_kind::device,
-               4 * (count + rows * k),
-               [&] { check(cudaMemsetAsync(output, 0xff, rows * k * 4)); },
-               {"muster", select, [&] { return fingerprint(output, rows * k * 4) == expected; }},
+               4 * count + bytes,
+               reset,
+               {"muster", select, [&] { return fingerprint(output, bytes) == expected; }},
                {}};
-  // These peers do less than is asked, or other work, so there is nothing to check.
-  scratch = {storage.data(), storage.size()};
-  muster::span const sorted(reinterpret_cast<float*>(storage.data()), count);
-  if (indices && rows == 1 && cub_top_k != nullptr) {
-    game.peers.push_back({"CUB unsorted",
-                          [&] { cub_top_k(values.data(), count, k, best.data(), order.data(), scratch); },
-                          {}});
-  } else {
-    game.peers.push_back(
-        {"a whole sort",
-         [&] { muster::sort_into(muster::on(nullptr), values, sorted, muster::descending()); },
-         {}});
+
+  // A peer may break ties otherwise, and need not sort. So its values are sorted, and only they are checked.
+  auto const has_the_values = [&] {
+    buffer<float> const sorted(rows * k);
+    sort_and_cut({best.data(), rows, k, k, sorted.data(), order.data(), scratch});
+    return fingerprint(sorted.data(), bytes) == expected_values;
+  };
+  top_k_problem const problem{values.data(), rows, length, k, best.data(), indices ? order.data() : nullptr,
+                              scratch};
+  for (auto const peers_for : {cub_top_k_peers, raft_top_k_peers}) {
+    for (top_k_peer const& peer : peers_for(problem))
+      game.peers.push_back({peer.name, peer.run, has_the_values});
   }
+  // This yardstick does other work, so there is nothing to check.
+  muster::span const sorted(reinterpret_cast<float*>(storage.data()), count);
+  game.peers.push_back({"a whole sort",
+                        [&] { muster::sort_into(muster::on(nullptr), values, sorted, muster::descending()); },
+                        {}});
   hold(game);
 }
 
@@ -89,20 +106,22 @@ void add(std::string const& family, std::size_t rows, std::size_t length, std::s
 }  // namespace
 
 void add_top_k_contests() {
-  for (std::size_t const count : {1 << 24, 1 << 26, 1 << 28}) {
-    for (std::size_t const k : {1, 100, 10'000}) add("top_k", 1, count, k, distribution::uniform, true);
+  for (std::size_t const count : {100'000, 1'000'000, 1 << 24, 1 << 27, 1 << 28}) {
+    for (std::size_t const k : {10, 1000}) {
+      add("top_k", 1, count, k, distribution::normal, false);
+      add("argtop_k", 1, count, k, distribution::normal, true);
+    }
   }
-  for (std::size_t const count : {1000, 30'000, 1'000'000})
-    add("top_k_small", 1, count, 20, distribution::normal, true);
+  add("argtop_k_tiny", 1, 1000, 20, distribution::normal, true);
   for (distribution const keys :
        {distribution::uniform, distribution::sorted, distribution::all_equal, distribution::periodic}) {
     for (std::size_t const k : {100, 1 << 20, 1 << 25}) add("top_k_hard", 1, 1 << 26, k, keys, false);
   }
-  add("top_k_rows", 1024, 50'000, 50, distribution::normal, true);
-  add("top_k_rows", 1'000'000, 64, 8, distribution::normal, true);
-  add("top_k_other_rows", 32, 150'000, 40, distribution::normal, true);
-  add("top_k_other_rows", 50'000, 1000, 5, distribution::normal, true);
-  add("top_k_other_rows", 100'000, 500, 100, distribution::normal, true);
+  for (std::size_t const rows : {1, 16, 1024}) {
+    for (std::size_t const k : {50, 2048}) add("argtop_k_rows", rows, 131'072, k, distribution::normal, true);
+  }
+  add("argtop_k_rows", 10'000, 4096, 100, distribution::normal, true);
+  add("argtop_k_rows", 65'536, 256, 8, distribution::normal, true);
 }
 
 }  // namespace bench

@@ -29,13 +29,13 @@ def floats(count, distribution):
 
 def work_for(family, fields):
     """The call that PyTorch would make, and a test of what it returns."""
-    if family == "argsort":
+    if family.startswith("argsort"):
         size, key, count = int(fields[0][:-1]), fields[1], number(fields[2])
         width = size // (4 if key == "float" else 8)
         records = torch.randn(count, width, device="cuda")
         keys = (records if key == "float" else (records * 2**60).long())[:, -1]
         return lambda: torch.sort(keys, stable=True), lambda out: (keys[out.indices].diff() >= 0).all()
-    if family.startswith("top_k"):
+    if "top_k" in family:
         rows, length, k = map(number, fields[:3])
         values = floats(rows * length, fields[3]).view(rows, length)
         return lambda: torch.topk(values, k), lambda out: (out.values[:, 0] == values.amax(1)).all()

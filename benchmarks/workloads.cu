@@ -255,7 +255,8 @@ void add_leaves() {
   };
   for (std::size_t const count : {10'000, 1'000'000, 37'000'000}) {
     for (std::size_t input = 0; input < leaf_inputs.size(); ++input) {
-      add_contest("bvh", std::to_string(Bits) + "_bits/" + count_name(count) + "/" + leaf_inputs.at(input),
+      add_contest(class_of("bvh", count),
+                  std::to_string(Bits) + "_bits/" + count_name(count) + "/" + leaf_inputs.at(input),
                   [=](referee const& hold) {
                     hold_workload<leaf, morton_code<Bits>>(hold, count, Bits, make_leaf{count, input, Bits},
                                                            sort, decompose_leaf{});

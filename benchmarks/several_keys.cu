@@ -1,0 +1,94 @@
+// Bounds and sums of three keys at once, against one reduction by CUB.
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/tabulate.h>
+
+#include <cub/device/device_reduce.cuh>
+
+#include <muster/muster.hpp>
+
+#include "contest.hpp"
+#include "cuda_support.hpp"
+
+namespace bench {
+namespace {
+
+/// Whole coordinates from -1 to 1 that cancel in threes, so that the answers are known.
+struct make_point {
+  __device__ float4 operator()(std::size_t i) const {
+    auto const along = [&](std::size_t axis) { return static_cast<float>((i + axis) % 3) - 1; };
+    return {along(0), along(1), along(2), 0};
+  }
+};
+
+struct box {
+  float3 low;
+  float3 high;
+};
+
+struct box_of {
+  __device__ box operator()(float4 const& p) const { return {{p.x, p.y, p.z}, {p.x, p.y, p.z}}; }
+};
+
+struct join_boxes {
+  __device__ box operator()(box const& a, box const& b) const {
+    return {{fminf(a.low.x, b.low.x), fminf(a.low.y, b.low.y), fminf(a.low.z, b.low.z)},
+            {fmaxf(a.high.x, b.high.x), fmaxf(a.high.y, b.high.y), fmaxf(a.high.z, b.high.z)}};
+  }
+};
+
+struct add_points {
+  __device__ float4 operator()(float4 const& a, float4 const& b) const {
+    return {a.x + b.x, a.y + b.y, a.z + b.z, 0};
+  }
+};
+
+void hold_several_keys(referee const& hold, std::size_t count, bool bounds) {
+  buffer<float4> const points(count);
+  buffer<char> const storage(1 << 20);
+  buffer<muster::result<muster::min_max<float>>> const ranges(3);
+  buffer<muster::result<float>> const sums(3);
+  buffer<box> const whole(1);
+  buffer<float4> const total(1);
+  thrust::tabulate(thrust::device, points.data(), points.data() + count, make_point{});
+  auto const cub_reduce = [&](auto input, auto* output, auto combine) {
+    std::size_t bytes = storage.size();
+    check(cub::DeviceReduce::Reduce(storage.data(), bytes, input, output, static_cast<int>(count), combine,
+                                    std::remove_pointer_t<decltype(output)>{}));
+  };
+  if (bounds) {
+    return hold(
+        {clock_kind::device,
+         16 * count,
+         {},
+         {"muster",
+          [&] {
+            muster::bounds_into(muster::on(nullptr), points, ranges, &float4::x, &float4::y, &float4::z);
+          },
+          [&] { return read(ranges.data() + 2).value.min == -1; }},
+         {{"CUB",
+           [&] {
+             cub_reduce(thrust::make_transform_iterator(points.data(), box_of{}), whole.data(), join_boxes{});
+           },
+           [&] { return read(whole.data()).low.z == -1; }}}});
+  }
+  hold({clock_kind::device,
+        16 * count,
+        {},
+        {"muster",
+         [&] { muster::sums_into(muster::on(nullptr), points, sums, &float4::x, &float4::y, &float4::z); },
+         [&] { return read(sums.data() + 2).value == 1; }},
+        {{"CUB", [&] { cub_reduce(points.data(), total.data(), add_points{}); },
+          [&] { return read(total.data()).z == 1; }}}});
+}
+
+}  // namespace
+
+void add_several_key_contests() {
+  add_contest("several_keys", "bounds/30000001",
+              [](referee const& hold) { hold_several_keys(hold, 30'000'001, true); });
+  add_contest("several_keys", "sums/30000001",
+              [](referee const& hold) { hold_several_keys(hold, 30'000'001, false); });
+}
+
+}  // namespace bench
