@@ -35,6 +35,7 @@ add_library(muster_contests OBJECT
   segment_sorts.cu separate_arrays.cu several_keys.cu short_keys.cu sort_input.cu sorts.cpp stopwatch.cu top_k.cu
   workloads.cu)
 target_link_libraries(muster_contests PUBLIC muster_referee CUDA::cudart_static)
+set_source_files_properties(main.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 muster_set_warnings(muster_contests)
 
 add_executable(muster_benchmarks)

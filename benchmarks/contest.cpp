@@ -12,6 +12,8 @@
 namespace bench {
 namespace {
 
+bool has_peers = true;
+
 double median(std::vector<double> times) {
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
@@ -24,7 +26,7 @@ void hold(contest const& game, benchmark::State& state) {
   std::vector<entrant> entrants{game.muster};
   entrants.insert(entrants.end(), game.also.begin(), game.also.end());
   std::size_t const own = entrants.size();
-  entrants.insert(entrants.end(), game.peers.begin(), game.peers.end());
+  if (has_peers) entrants.insert(entrants.end(), game.peers.begin(), game.peers.end());
   auto const time = [&](entrant const& each) {
     if (game.reset) game.reset();
     return seconds(game.clock, each.run);
@@ -38,6 +40,7 @@ void hold(contest const& game, benchmark::State& state) {
     times.push_back({first < 0.05 || times.size() < own ? time(each) : first});
     if (times.size() > own) best_peer = std::min(best_peer, times.back()[0]);
   }
+  if (!has_peers) best_peer = times[0][0];
   int const rounds = std::clamp(static_cast<int>(0.01 / best_peer), 3, 31) | 1;
   for (int round = 1; round < rounds; ++round) {
     for (std::size_t i = 0; i < entrants.size(); ++i) {
@@ -70,6 +73,8 @@ void add_contest(std::string const& family, std::string const& name,
       ->UseManualTime()
       ->Unit(benchmark::kMicrosecond);
 }
+
+void leave_out_peers() { has_peers = false; }
 
 std::string class_of(std::string const& family, std::size_t count, bool is_presorted) {
   return family + (count <= 10'000 ? "_tiny" : is_presorted ? "_presorted" : "");

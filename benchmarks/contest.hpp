@@ -45,6 +45,9 @@ void add_contest(std::string const& family, std::string const& name,
 /// needed only by contests that count bytes.
 bool hold_contests(std::string const& machine, double bandwidth = 0);
 
+/// From now on only muster is checked and timed, which is enough to compare two builds or tunings.
+void leave_out_peers();
+
 /// Bytes a second, the better of a large copy and a large read.
 double memory_bandwidth();
 

@@ -9,6 +9,7 @@
 #include <muster/muster.hpp>
 
 #include "contest.hpp"
+#include "gpu/tuning/tuning.hpp"
 
 namespace {
 
@@ -22,12 +23,20 @@ void start_gpu_for_host_data() {
   }
 }
 
+void apply_option(std::string const& option) {
+  if (option == "--without_peers") return bench::leave_out_peers();
+  if (option == "--generic_tuning")
+    return muster::gpu_backend::use_tuner(muster::gpu_backend::generic_tuning);
+  throw std::invalid_argument(
+      option + " is neither one of Google Benchmark's options, nor --without_peers or --generic_tuning");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   try {
+    for (int i = 1; i < argc; ++i) apply_option(argv[i]);
     if (!muster::gpu_available()) throw std::runtime_error("the benchmarks need a GPU");
     start_gpu_for_host_data();
     bench::add_reduction_contests();
