@@ -26,35 +26,24 @@ struct aggregation {
   [[nodiscard]] bool seeks_minimum() const { return what == aggregate::min || what == aggregate::argmin; }
 };
 
-/// An array of 32-bit or 64-bit indices, offsets or counts.
-struct index_array {
-  std::byte* data;
-  std::size_t size;
-
-  MUSTER_PORTABLE void set(std::size_t place, std::size_t value) const {
-    if (size == 8) return store_aligned<std::uint64_t>(data + 8 * place, value);
-    store_aligned(data + 4 * place, static_cast<std::uint32_t>(value));
-  }
-};
-
 /// Writes each segment's extreme, given its index.
 class extreme_writer {
  public:
-  extreme_writer(aggregation const& wanted, column values, std::byte* output)
+  extreme_writer(aggregation const& wanted, column values, column output)
       : values_(values),
-        output_{output, wanted.output.element_size},
+        output_(output),
         writes_index_(wanted.writes_index()),
-        is_whole_(output_.size == 4 &&
-                  common_alignment(values.first, common_alignment(output, values.stride)) >= 4),
+        is_whole_(output_.width == 4 &&
+                  common_alignment(values.first, common_alignment(output.first, values.stride)) >= 4),
         of_nothing_(far_end(wanted.value.key.type, wanted.seeks_minimum() != wanted.value.key.descending)) {}
 
   MUSTER_PORTABLE void write(std::size_t segment, std::size_t index) const {
-    if (writes_index_) return output_.set(segment, index);
+    if (writes_index_) return set_index(output_, segment, index);
     if (is_whole_)
-      return output_.set(segment,
-                         index != no_index ? load_aligned<std::uint32_t>(values_.at(index)) : of_nothing_);
-    for (std::size_t i = 0; i < output_.size; ++i) {
-      output_.data[segment * output_.size + i] =
+      return set_index(output_, segment,
+                       index != no_index ? load_aligned<std::uint32_t>(values_.at(index)) : of_nothing_);
+    for (std::size_t i = 0; i < output_.width; ++i) {
+      output_.at(segment)[i] =
           index != no_index ? values_.at(index)[i] : static_cast<std::byte>(of_nothing_ >> (8 * (i % 8)));
     }
   }
@@ -74,7 +63,7 @@ class extreme_writer {
   }
 
   column values_;
-  index_array output_;
+  column output_;
   bool writes_index_;
   bool is_whole_;  // the commonest case, which takes one load
   std::uint64_t of_nothing_;

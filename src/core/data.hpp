@@ -7,33 +7,28 @@
 
 #include <muster/detail/description.hpp>
 
+#include "core/formats.hpp"
 #include "core/portable.hpp"
 #include "core/result_image.hpp"
 
 namespace muster::core {
 
+using detail::column;
 using detail::live_count;
+using detail::table;
 
-struct array {
-  std::byte* data = nullptr;
-  std::size_t count = 0;
-  std::size_t element_size = 0;
+/// A table that has been checked. Its count has an address only if a kernel must read it.
+struct array : table {
+  using table::table;
+
   bool on_device = false;
-  /// Has an address only if a kernel must read it. Then `count` is the capacity.
-  live_count live{count};
-
-  [[nodiscard]] std::size_t bytes() const { return count * element_size; }
 };
 
-/// One value for each record, a fixed distance apart: a member, or the output of a key function.
-struct column {
-  std::byte const* first = nullptr;
-  std::size_t stride = 0;
-
-  [[nodiscard]] MUSTER_PORTABLE std::byte const* at(std::size_t index) const {
-    return first + index * stride;
-  }
-};
+/// Writes to a dense column of 32-bit or 64-bit indices, offsets or counts.
+MUSTER_PORTABLE void set_index(column const& indices, std::size_t place, std::size_t value) {
+  if (indices.width == 8) return store_aligned<std::uint64_t>(indices.first + 8 * place, value);
+  store_aligned(indices.first + 4 * place, static_cast<std::uint32_t>(value));
+}
 
 /// A key, with the array that it is read or computed from.
 struct bound_key {
@@ -43,6 +38,10 @@ struct bound_key {
 
   [[nodiscard]] bool is_function() const { return key.function.state != nullptr; }
   [[nodiscard]] bool is_computed() const { return is_function() || was_function; }
+  /// Of a member: its values in `records`, which are the source or a copy of it.
+  [[nodiscard]] column values_in(column const& records) const {
+    return records.member(key.offset, size_of(key));
+  }
 };
 
 using key_list = std::vector<bound_key>;
@@ -60,10 +59,10 @@ inline bound_key as_member(bound_key const& key, array const& records, std::size
 }
 
 /// The values of member keys in a copy of their records.
-inline std::vector<column> columns_in(std::byte const* records, key_list const& keys) {
+inline std::vector<column> columns_in(column const& records, key_list const& keys) {
   std::vector<column> columns;
   columns.reserve(keys.size());
-  for (bound_key const& key : keys) columns.push_back({records + key.key.offset, key.source.element_size});
+  for (bound_key const& key : keys) columns.push_back(key.values_in(records));
   return columns;
 }
 
@@ -74,7 +73,7 @@ struct result_slot {
 
   /// For host memory.
   void write(std::size_t place, result_image const& image) const {
-    image.write_to(memory.data + place * memory.element_size, memory.element_size);
+    image.write_to(memory.columns[0].at(place), memory.record_size());
   }
 };
 

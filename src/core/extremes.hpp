@@ -26,7 +26,7 @@ struct extreme_query {
   [[nodiscard]] int searches() const { return which == extreme::both ? 2 : 1; }
   [[nodiscard]] bool seeks_minimum(int search) const { return which != extreme::max && search == 0; }
   [[nodiscard]] std::size_t value_size(bound_key const& key) const {
-    return what == report::key ? size_of(key.key) : records.element_size;
+    return what == report::key ? size_of(key.key) : records.record_size();
   }
 };
 

@@ -36,12 +36,15 @@ struct pair_layout {
     value_offset = round_up(key_size, alignment);
     size = round_up(value_offset + value_size, alignment);
     is_record =
-        query.records.element_size <= size && !query.key.is_computed() && !query.wanted.value.is_computed();
+        query.records.record_size() <= size && !query.key.is_computed() && !query.wanted.value.is_computed();
     if (!is_record) return;
     key_offset = query.key.key.offset;
     value_offset = query.wanted.value.key.offset;
-    size = query.records.element_size;
+    size = query.records.record_size();
   }
+
+  [[nodiscard]] column keys_in(column const& pairs) const { return pairs.member(key_offset, key_size); }
+  [[nodiscard]] column values_in(column const& pairs) const { return pairs.member(value_offset, value_size); }
 };
 
 /// Tells where a run of equal keys starts. A key of any length is compared eight bytes at a time, or a scalar

@@ -10,7 +10,7 @@ namespace {
 key_field scalar_field(detail::key const& key, column values, std::size_t position) {
   std::size_t const size = size_of(key.type);
   key_field field;
-  field.values = {values.first + position * size, values.stride};
+  field.values = values.member(position * size, size);
   field.encode = encoding_of(key);
   field.size = static_cast<std::uint8_t>(size);
   field.bits = static_cast<std::uint8_t>(code_bits(key));
@@ -42,12 +42,12 @@ void append(std::vector<key_word>& words, key_field field) {
 
 }  // namespace
 
-key_word word_of_codes(column codes, std::size_t code_size, int bits) {
+key_word word_of_codes(column codes, int bits) {
   detail::key key;
-  key.type = code_size == 8   ? scalar::uint64
-             : code_size == 4 ? scalar::uint32
-             : code_size == 2 ? scalar::uint16
-                              : scalar::uint8;
+  key.type = codes.width == 8   ? scalar::uint64
+             : codes.width == 4 ? scalar::uint32
+             : codes.width == 2 ? scalar::uint16
+                                : scalar::uint8;
   return {1, bits, {scalar_field(key, codes, 0)}};
 }
 

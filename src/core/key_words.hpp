@@ -122,7 +122,7 @@ inline bool precedes(key_word const* words, std::size_t count, std::size_t a, st
 }
 
 /// The word of an array of unsigned integers, of which `bits` bits are in use.
-key_word word_of_codes(column codes, std::size_t code_size, int bits);
+key_word word_of_codes(column codes, int bits);
 
 /// The words of `keys`, least significant first. `columns[i]` holds the values of `keys[i]`. There is always
 /// at least one word.

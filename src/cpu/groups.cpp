@@ -12,11 +12,9 @@ namespace {
 
 void sort_pairs(core::group_query const& query, core::pair_layout const& layout, core::array const& pairs) {
   if (!layout.is_record) {
-    auto const same = [](std::size_t i) { return i; };
-    gather(member_column(query.key), layout.key_size, same, pairs.count, pairs.data, layout.size);
+    copy_column(member_column(query.key), pairs.size(), layout.keys_in(pairs.columns[0]));
     if (layout.value_size > 0)
-      gather(member_column(query.wanted.value), layout.value_size, same, pairs.count,
-             pairs.data + layout.value_offset, layout.size);
+      copy_column(member_column(query.wanted.value), pairs.size(), layout.values_in(pairs.columns[0]));
   }
   core::array const& unsorted = layout.is_record ? query.records : pairs;
   sort(unsorted, pairs, {core::as_member(query.key, unsorted, layout.key_offset)});
@@ -55,20 +53,20 @@ std::size_t find_runs(core::run_finder const& finder, std::size_t count, std::si
 
 void reduce_groups(core::group_query const& query) {
   core::pair_layout const layout(query);
-  std::size_t const count = query.records.count;
-  std::size_t const capacity = query.group_keys.count;
+  std::size_t const count = query.records.size();
+  std::size_t const capacity = query.group_keys.size();
   core::host_buffer<std::byte> const memory(count * layout.size);
   core::array const pairs{memory.data(), count, layout.size};
   sort_pairs(query, layout, pairs);
 
-  core::column const keys{pairs.data + layout.key_offset, layout.size};
+  core::column const keys = layout.keys_in(pairs.columns[0]);
   core::host_buffer<std::uint64_t> const offsets(capacity + 1);
   std::size_t const groups = find_runs({query.key.key, keys}, count, capacity, offsets.data());
   bool overflow = false;
   if (groups <= capacity) {
     core::aggregation const& wanted = query.wanted;
     if (wanted.what == core::aggregate::count) {
-      write_indices({wanted.output.data, groups, wanted.output.element_size},
+      write_indices({wanted.output.data(), groups, wanted.output.record_size()},
                     [&](std::size_t i) { return offsets[i + 1] - offsets[i]; });
     } else {
       core::segment_table const runs{
@@ -77,12 +75,10 @@ void reduce_groups(core::group_query const& query) {
           reduce_segments(runs, {wanted.what, core::as_member(wanted.value, pairs, layout.value_offset),
                                  wanted.output}) == core::segment_outcome::overflow;
     }
-    gather(
-        keys, layout.key_size, [&](std::size_t i) { return offsets[i]; }, groups, query.group_keys.data,
-        layout.key_size);
+    gather(keys, [&](std::size_t i) { return offsets[i]; }, groups, query.group_keys.columns[0]);
   }
   core::group_result(count, capacity, overflow, groups)
-      .write_to(query.destination.data, query.destination.element_size);
+      .write_to(query.destination.data(), query.destination.record_size());
 }
 
 }  // namespace muster::cpu_backend

@@ -13,8 +13,8 @@ std::vector<core::key_word> words_of(core::key_list const& keys) {
 
 core::host_buffer<std::byte> evaluate(core::bound_key const& key) {
   std::size_t const size = core::size_of(key.key);
-  core::host_buffer<std::byte> values(key.source.count * size);
-  core::parallel_for(key.source.count, [&](std::size_t begin, std::size_t end) {
+  core::host_buffer<std::byte> values(key.source.size() * size);
+  core::parallel_for(key.source.size(), [&](std::size_t begin, std::size_t end) {
     evaluate_into(key, begin, end, values.data() + begin * size);
   });
   return values;

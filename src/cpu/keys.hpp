@@ -13,13 +13,11 @@
 
 namespace muster::cpu_backend {
 
-inline core::column member_column(core::bound_key const& key) {
-  return {key.source.data + key.key.offset, key.source.element_size};
-}
+inline core::column member_column(core::bound_key const& key) { return key.values_in(key.source.columns[0]); }
 
 inline void evaluate_into(core::bound_key const& key, std::size_t begin, std::size_t end, void* values) {
   detail::key_function const& function = key.key.function;
-  function.on_host(function.state, key.source.data + begin * key.source.element_size, end - begin, values);
+  function.on_host(function.state, key.source.columns[0].at(begin), end - begin, values);
 }
 
 /// Of keys that are not functions.

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <utility>
 
-#include "core/aggregates.hpp"
 #include "core/data.hpp"
 #include "core/parallel.hpp"
 
@@ -41,39 +41,40 @@ inline void prefetch_start(std::byte const* first, std::size_t bytes) {
 /// `indices[i]` becomes `index_at(i)`.
 template <class IndexAt>
 void write_indices(core::array const& indices, IndexAt index_at) {
-  core::parallel_for(indices.count, [=, output = core::index_array{indices.data, indices.element_size}](
-                                        std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) output.set(i, index_at(i));
+  core::parallel_for(indices.size(), [=, output = indices.columns[0]](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) core::set_index(output, i, index_at(i));
   });
 }
 
-/// `to[i]` becomes the `size` bytes at `from.at(index_at(i))`, for `count` places `to_stride` apart.
+/// For `count` values, `to.at(i)` becomes `from.at(index_at(i))`.
 template <class IndexAt>
-void gather(core::column from, std::size_t size, IndexAt index_at, std::size_t count, std::byte* to,
-            std::size_t to_stride) {
+void gather(core::column const& from, IndexAt index_at, std::size_t count, core::column const& to) {
   // A store of bytes may change anything that a lambda has captured, but not its arguments.
-  auto const move = [](auto copy, core::column source, std::size_t bytes, IndexAt index, std::byte* place,
-                       std::size_t stride, std::size_t begin, std::size_t end) {
+  auto const move = [](auto copy, core::column source, IndexAt index, core::column target, std::size_t begin,
+                       std::size_t end) {
     constexpr std::size_t lookahead = 16;
     for (std::size_t i = begin; i < end; ++i) {
-      if (i + lookahead < end) prefetch_start(source.at(index(i + lookahead)), bytes);
-      copy(place + i * stride, source.at(index(i)));
+      if (i + lookahead < end) prefetch_start(source.at(index(i + lookahead)), source.width);
+      copy(target.at(i), source.at(index(i)));
     }
   };
-  with_copier(size, [&](auto copy) {
-    core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
-      move(copy, from, size, index_at, to, to_stride, begin, end);
-    });
+  with_copier(from.width, [&](auto copy) {
+    core::parallel_for(
+        count, [&](std::size_t begin, std::size_t end) { move(copy, from, index_at, to, begin, end); });
   });
 }
 
-/// The same for all of an array. `spare` holds a copy on the way if `to` is that array.
+inline void copy_column(core::column const& from, std::size_t count, core::column const& to) {
+  gather(from, [](std::size_t i) { return i; }, count, to);
+}
+
+/// Gathers all of an array. `spare` holds a copy on the way if `to` is that array.
 template <class IndexAt>
-void reorder(core::array const& records, IndexAt index_at, std::byte* to, std::byte* spare) {
-  if (records.count == 0) return;
-  if (to == records.data) core::parallel_copy(spare, records.data, records.bytes());
-  gather({to == records.data ? spare : records.data, records.element_size}, records.element_size, index_at,
-         records.count, to, records.element_size);
+void reorder(core::array const& records, IndexAt index_at, core::array const& to, std::byte* spare) {
+  if (records.size() == 0) return;
+  core::column from = records.columns[0];
+  if (to.data() == from.first) core::parallel_copy(spare, std::exchange(from.first, spare), records.bytes());
+  gather(from, index_at, records.size(), to.columns[0]);
 }
 
 }  // namespace muster::cpu_backend

@@ -39,7 +39,7 @@ bool permute_by(Index const* order, std::size_t count, std::vector<core::array> 
   for (core::array const& array : arrays) largest = std::max(largest, array.bytes());
   core::host_buffer<std::byte> const spare(largest);
   for (core::array const& array : arrays) {
-    reorder(array, [order](std::size_t i) { return std::size_t{order[i]}; }, array.data, spare.data());
+    reorder(array, [order](std::size_t i) { return std::size_t{order[i]}; }, array, spare.data());
   }
   return true;
 }
@@ -47,8 +47,8 @@ bool permute_by(Index const* order, std::size_t count, std::vector<core::array> 
 }  // namespace
 
 bool permute(core::array const& order, std::vector<core::array> const& arrays) {
-  return core::with_word(order.element_size == 8, [&](auto index) {
-    return permute_by(reinterpret_cast<decltype(index) const*>(order.data), order.count, arrays);
+  return core::with_word(order.record_size() == 8, [&](auto index) {
+    return permute_by(reinterpret_cast<decltype(index) const*>(order.data()), order.size(), arrays);
   });
 }
 

@@ -63,7 +63,7 @@ core::segment_outcome reduce_segments(core::segment_table const& table, core::ag
   if (!schedule.is_sound()) return core::segment_outcome::bad_offsets;
   if (wanted.what != core::aggregate::sum) {
     search_segments(table, wanted, schedule);
-  } else if (!sum_segments(table, wanted.value, wanted.output.data, schedule)) {
+  } else if (!sum_segments(table, wanted.value, wanted.output.data(), schedule)) {
     return core::segment_outcome::overflow;
   }
   return core::segment_outcome::done;

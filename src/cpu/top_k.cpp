@@ -188,8 +188,7 @@ template <class IndexAt>
 void write(core::selection const& query, IndexAt index_at) {
   core::array const& output = query.output;
   if (query.wants_indices) return write_indices(output, index_at);
-  gather({query.records.data, output.element_size}, output.element_size, index_at, output.count, output.data,
-         output.element_size);
+  gather(query.records.columns[0], index_at, output.size(), output.columns[0]);
 }
 
 }  // namespace
@@ -197,9 +196,9 @@ void write(core::selection const& query, IndexAt index_at) {
 void select(core::selection const& query) {
   std::vector<core::key_word> const words = words_of(query.keys);
   // Cutting and ordering a shortlist takes comparisons, and one row's are not shared among threads.
-  std::size_t const sharing = core::divide_up(core::threads_for(query.records.count), query.rows);
+  std::size_t const sharing = core::divide_up(core::threads_for(query.records.size()), query.rows);
   if (query.k * sharing <= query.row_length / (words.size() == 1 ? 32 : 256)) {
-    core::host_buffer<std::size_t> const chosen(query.output.count);
+    core::host_buffer<std::size_t> const chosen(query.output.size());
     if (shortlist_rows(query, words, chosen.data()))
       return write(query, [indices = chosen.data()](std::size_t i) { return indices[i]; });
   }

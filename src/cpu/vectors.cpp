@@ -209,7 +209,7 @@ MUSTER_VECTORISED code_range read_codes(core::key_word const& word, core::column
   std::fill_n(codes, count, 0);
   for (int i = 0; i < word.field_count; ++i) {
     core::key_field const& field = word.fields[i];
-    core::column const values{items.first + field.offset, items.stride};
+    core::column const values = items.member(field.offset, field.size);
     auto const add = [&](auto load) __attribute__((always_inline)) {
       range = add_field(field, values, load, count, codes);
     };

@@ -13,9 +13,9 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
                           aggregation const& wanted, result_slot const* destination) {
   dispatcher dispatch(call);
   bool const counts = wanted.what == aggregate::count;
-  if (counts) dispatch.require_index_range(input.count + 1, wanted.largest_index);
+  if (counts) dispatch.require_index_range(input.size() + 1, wanted.largest_index);
   core::array const records = dispatch.validate(input, "the input");
-  std::size_t const capacity = std::min({group_keys.count, wanted.output.count, records.count});
+  std::size_t const capacity = std::min({group_keys.size(), wanted.output.size(), records.size()});
   core::array const keys =
       dispatch.first(dispatch.validate(group_keys, "the group keys"), capacity, "the group keys");
   core::array const output =
@@ -25,9 +25,8 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
   dispatch.require_apart(keys, output, "the group keys and the output");
 
   result<std::size_t> found{};
-  core::array const slot = destination != nullptr
-                               ? dispatch.validate(*destination, records).memory
-                               : core::array{reinterpret_cast<std::byte*>(&found), 1, sizeof found};
+  core::array const slot = destination != nullptr ? dispatch.validate(*destination, records).memory
+                                                  : core::array{&found, 1, sizeof found};
   dispatch.require_apart(keys, slot, "the group keys and the result");
   dispatch.require_apart(output, slot, "the output and the result");
 

@@ -28,21 +28,21 @@ core::array dispatcher::validate(detail::range const& range, char const* role) {
   if (range.is_counted) refuse(std::string(role) + " cannot take its count from memory");
   core::require_contiguous(call(), range, role);
   if (settings_.stream == nullptr) settings_.stream = range.stream;
-  core::array validated{static_cast<std::byte*>(range.data), range.count, range.element_size};
-  if (range.count == 0) return validated;
+  core::array validated{{range.size()}, range.columns[0]};
+  if (range.size() == 0) return validated;
 
   std::ptrdiff_t bytes = 0;
-  if (__builtin_mul_overflow(range.count, range.element_size, &bytes)) {
-    refuse(std::string(role) + " has " + std::to_string(range.count) +
+  if (__builtin_mul_overflow(range.size(), range.record_size(), &bytes)) {
+    refuse(std::string(role) + " has " + std::to_string(range.size()) +
            " elements, more than memory can hold");
   }
-  if (range.data == nullptr && !measuring())
+  if (range.data() == nullptr && !measuring())
     refuse(std::string(role) + " is a null pointer with a count above zero");
 
-  memory_kind const kind = range.data != nullptr      ? gpu_backend::locate(call(), range.data, bytes, role)
+  memory_kind const kind = range.data() != nullptr    ? gpu_backend::locate(call(), range.data(), bytes, role)
                            : gpu_backend::available() ? memory_kind::device
                                                       : memory_kind::pageable;
-  if (range.data == nullptr) validated.data = stand_in_address(validated.bytes());
+  if (range.data() == nullptr) validated.columns[0].first = stand_in_address(validated.bytes());
   validated.on_device = kind == memory_kind::device;
   if (validated.on_device && settings_.target == processor::cpu_only) {
     refuse(std::string(role) + " is in device memory, which muster::cpu cannot use");
@@ -56,18 +56,17 @@ core::array dispatcher::validate_input(detail::range const& range) {
   detail::range whole = range;
   whole.is_counted = false;
   core::array input = validate(whole, "the input");
-  if (!range.is_counted || range.count == 0) return input;
-  core::array const count =
-      validate({const_cast<void*>(range.live.address), 1, range.live.is_wide ? 8U : 4U}, "the count");
+  if (!range.is_counted || range.size() == 0) return input;
+  core::array const count = validate({range.count.address, 1, range.count.is_wide ? 8U : 4U}, "the count");
   require_apart(input, count, "the input and its count");
   if (count.on_device) {
     if (!input.on_device) refuse("the count is in device memory, but the input is not");
-    input.live = range.live;
-    input.live.address = count.data;
+    input.count = range.count;
+    input.count.address = count.data();
     live_count_ = count;
   } else if (!measuring()) {
     await_host_data();
-    input.live.capacity = input.count = range.live.get();
+    input.count.capacity = range.count.get();
   }
   return input;
 }
@@ -81,28 +80,28 @@ std::byte* dispatcher::stand_in_address(std::size_t bytes) {
 core::result_slot dispatcher::validate(detail::result_slot const& slot, core::array const& input,
                                        std::size_t results) {
   core::array const memory = first(validate(slot.memory, "the result"), results, "the result");
-  if (core::common_alignment(memory.data, 0) < alignof(std::size_t)) refuse("the result is not aligned");
+  if (core::common_alignment(memory.data(), 0) < alignof(std::size_t)) refuse("the result is not aligned");
   require_apart(input, memory, "the input and the result");
   return {memory, slot.value_offset};
 }
 
 core::segment_list dispatcher::validate(detail::segmentation const& parts, core::array const& records) {
   if (parts.is_rows) {
-    if (parts.row_length == 0 || records.count % parts.row_length != 0) {
-      refuse(std::to_string(records.count) + " elements do not make whole rows of " +
+    if (parts.row_length == 0 || records.size() % parts.row_length != 0) {
+      refuse(std::to_string(records.size()) + " elements do not make whole rows of " +
              std::to_string(parts.row_length));
     }
-    return {{}, core::table_of_rows(records.count / parts.row_length, parts.row_length)};
+    return {{}, core::table_of_rows(records.size() / parts.row_length, parts.row_length)};
   }
-  if (parts.offsets.count == 0)
+  if (parts.offsets.size() == 0)
     refuse("the offsets are empty, but there is always one more of them than of segments");
   core::array const offsets = validate(parts.offsets, "the offsets");
   return {offsets,
-          {offsets.data,
-           offsets.element_size == 8,
+          {offsets.data(),
+           offsets.record_size() == 8,
            0,
-           {offsets.count - 1},
-           std::min(records.count, parts.largest_offset)}};
+           {offsets.size() - 1},
+           std::min(records.size(), parts.largest_offset)}};
 }
 
 core::key_list dispatcher::validate(span<detail::key const> keys, core::array const& records) {
@@ -119,7 +118,7 @@ core::bound_key dispatcher::validate(detail::key const& key, core::array const& 
            std::to_string(width));
   }
   core::bound_key const bound{key, records};
-  if (!bound.is_function() || records.count == 0) return bound;
+  if (!bound.is_function() || records.size() == 0) return bound;
   if (records.on_device && key.function.on_device == nullptr) {
     refuse(
         "the records are in device memory, but the key function can run only on the host; in a file that "
@@ -139,19 +138,19 @@ core::bound_key dispatcher::validate(detail::key const& key, core::array const& 
 }
 
 core::array dispatcher::first(core::array output, std::size_t count, char const* role) const {
-  if (output.count < count) {
-    refuse(std::string(role) + " has room for " + std::to_string(output.count) + " elements, but needs " +
+  if (output.size() < count) {
+    refuse(std::string(role) + " has room for " + std::to_string(output.size()) + " elements, but needs " +
            std::to_string(count));
   }
-  output.live.capacity = output.count = count;
+  output.count.capacity = count;
   require_apart(output, live_count_, "an output and the input's count");
   return output;
 }
 
 void dispatcher::require_apart(core::array const& a, core::array const& b, char const* roles) const {
-  if (a.count == 0 || b.count == 0) return;
-  auto const a_begin = reinterpret_cast<std::uintptr_t>(a.data);
-  auto const b_begin = reinterpret_cast<std::uintptr_t>(b.data);
+  if (a.size() == 0 || b.size() == 0) return;
+  auto const a_begin = reinterpret_cast<std::uintptr_t>(a.data());
+  auto const b_begin = reinterpret_cast<std::uintptr_t>(b.data());
   if (a_begin < b_begin + b.bytes() && b_begin < a_begin + a.bytes()) refuse(std::string(roles) + " overlap");
 }
 
@@ -167,13 +166,13 @@ backend dispatcher::choose(operation what, core::array const& records) {
   if (measuring()) {
     // The GPU may have been started by the time that the measured calls run.
     bool const may_pay =
-        is_open && pays_for_transfer(what, records.count, records.element_size, core::usable_threads());
+        is_open && pays_for_transfer(what, records.size(), records.record_size(), core::usable_threads());
     return needs_gpu() || (may_pay && gpu_backend::available()) ? backend::on_gpu : backend::none;
   }
   // With device data, the job waits before it uploads anything.
   if (any_on_host_ && (!any_on_device_ || any_host_function_)) await_host_data();
   if (needs_gpu()) take_private_stream();
-  return needs_gpu() || (is_open && commits_to_gpu(what, records.count, records.element_size))
+  return needs_gpu() || (is_open && commits_to_gpu(what, records.size(), records.record_size()))
              ? backend::on_gpu
              : backend::on_cpu;
 }
@@ -199,9 +198,9 @@ bool dispatcher::take_private_stream() {
 
 void dispatcher::evaluate_on_host(core::bound_key& key) {
   if (key.source.on_device || key.key.function.on_host == nullptr) return;
-  std::byte* const values = measuring() ? stand_in_address(key.source.count * core::size_of(key.key))
+  std::byte* const values = measuring() ? stand_in_address(key.source.size() * core::size_of(key.key))
                                         : evaluated_.emplace_back(cpu_backend::evaluate(key)).data();
-  key.source = {values, key.source.count, core::size_of(key.key)};
+  key.source = {values, key.source.size(), core::size_of(key.key)};
   key.key.function = {};
   key.was_function = true;
 }

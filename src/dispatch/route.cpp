@@ -25,23 +25,18 @@ std::size_t size_in_tag(core::bound_key const& key) {
   return core::round_up(core::size_of(key.key), sizeof(tag_index));
 }
 
-void copy_key(core::bound_key const& key, std::byte* to, std::size_t stride) {
-  cpu_backend::gather(
-      cpu_backend::member_column(key), core::size_of(key.key), [](std::size_t i) { return i; },
-      key.source.count, to, stride);
-}
-
 /// Host records of an index and its keys.
 struct host_tags {
   host_tags(core::key_list const& sources, route_shape const& shape)
       : memory(shape.count * shape.tag_size), records{memory.data(), shape.count, shape.tag_size} {
     core::parallel_for(shape.count, [&](std::size_t begin, std::size_t end) {
-      for (tag_index i = begin; i < end; ++i) core::store_aligned(records.data + i * shape.tag_size, i);
+      for (tag_index i = begin; i < end; ++i) core::store_aligned(records.columns[0].at(i), i);
     });
     std::size_t offset = sizeof(tag_index);
     for (core::bound_key const& key : sources) {
-      copy_key(key, records.data + offset, shape.tag_size);
       keys.push_back(core::as_member(key, records, offset));
+      cpu_backend::copy_column(cpu_backend::member_column(key), shape.count,
+                               cpu_backend::member_column(keys.back()));
       offset += size_in_tag(key);
     }
   }
@@ -57,9 +52,9 @@ class routed_sort {
               core::key_list const& keys)
       : call_(call), input_(input), output_(output), keys_(keys) {
     core::array const& records = input != nullptr ? *input : keys.front().source;
-    shape_ = {records.count, records.element_size, 0, sizeof(tag_index)};
+    shape_ = {records.size(), records.record_size(), 0, sizeof(tag_index)};
     shape_.is_argsort = input == nullptr;
-    shape_.in_place = records.data == output.data;
+    shape_.in_place = records.data() == output.data();
     shape_.keys_are_members = core::are_members(keys);
     shape_.keys_on_host = true;
     shape_.output_on_host = !output.on_device;
@@ -114,7 +109,7 @@ class routed_sort {
   bool sort_in_pieces(core::array const& input, std::size_t piece, core::array const& output,
                       core::key_list const& keys) {
     core::host_buffer<std::byte> const spare(input.bytes());
-    core::array const sorted{spare.data(), input.count, input.element_size};
+    core::array const sorted{spare.data(), input.size(), input.record_size()};
     if (!fits([&] { gpu_backend::sort_pieces(call_, input, piece, sorted, keys); })) return false;
     cpu_backend::merge_pieces(sorted, piece, output, keys);
     return true;
@@ -127,14 +122,14 @@ class routed_sort {
     for (core::bound_key& key : sent) {
       if (key.is_computed()) continue;
       std::size_t const size = core::size_of(key.key);
-      std::byte* const values = copies.emplace_back(shape_.count * size).data();
-      copy_key(key, values, size);
-      key = core::as_member(key, {values, shape_.count, size}, 0);
+      core::array const values{copies.emplace_back(shape_.count * size).data(), shape_.count, size};
+      cpu_backend::copy_column(cpu_backend::member_column(key), shape_.count, values.columns[0]);
+      key = core::as_member(key, values, 0);
     }
     if (shape_.is_argsort) return fits([&] { gpu_backend::argsort(call_, output_, sent); });
     return core::with_word(shape_.count >> 32U != 0, [&](auto index) {
       core::host_buffer<decltype(index)> const order(shape_.count);
-      core::array const indices{reinterpret_cast<std::byte*>(order.data()), shape_.count, sizeof index};
+      core::array const indices{order.data(), shape_.count, sizeof index};
       if (!fits([&] { gpu_backend::argsort(call_, indices, sent); })) return false;
       copies.clear();
       write_output([first = order.data()](std::size_t i) { return std::size_t{first[i]}; });
@@ -145,8 +140,8 @@ class routed_sort {
   bool send_tags(std::size_t piece) {
     host_tags const& tags = tags_ ? *tags_ : tags_.emplace(keys_, shape_);
     if (!sort_in_pieces(tags.records, piece, tags.records, tags.keys)) return false;
-    write_output([first = tags.records.data, size = shape_.tag_size](std::size_t i) {
-      return core::load_aligned<tag_index>(first + i * size);
+    write_output([sorted = tags.records.columns[0]](std::size_t i) {
+      return core::load_aligned<tag_index>(sorted.at(i));
     });
     return true;
   }
@@ -155,7 +150,7 @@ class routed_sort {
   void write_output(IndexAt index_at) const {
     if (shape_.is_argsort) return cpu_backend::write_indices(output_, index_at);
     core::host_buffer<std::byte> const spare(shape_.in_place ? input_->bytes() : 0);
-    cpu_backend::reorder(*input_, index_at, output_.data, spare.data());
+    cpu_backend::reorder(*input_, index_at, output_, spare.data());
   }
 
   detail::call const& call_;

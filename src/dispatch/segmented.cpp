@@ -22,7 +22,7 @@ void reduce_segments(call const& call, range const& input, segmentation const& p
                      aggregation const& wanted) {
   dispatcher dispatch(call);
   // The largest unsigned index stands for none.
-  if (wanted.largest_index != 0) dispatch.require_index_range(input.count + 1, wanted.largest_index);
+  if (wanted.largest_index != 0) dispatch.require_index_range(input.size() + 1, wanted.largest_index);
   core::array const records = dispatch.validate(input, "the input");
   core::segment_list const list = dispatch.validate(parts, records);
   core::array const output =
@@ -45,7 +45,7 @@ void sort_segments(call const& call, range const& records, segmentation const& p
   dispatch.require_apart(validated, list.offsets, "the input and the offsets");
   core::key_list bound = dispatch.validate(keys, validated);
   backend const chosen =
-      dispatch.choose(segmented_sort_as(validated.count, list.table.count.capacity), validated);
+      dispatch.choose(segmented_sort_as(validated.size(), list.table.count.capacity), validated);
   if (chosen == backend::none) return;
   for (core::bound_key& key : bound) dispatch.evaluate_on_host(key);
   throw_unless_done(
@@ -59,14 +59,14 @@ void find_offsets(call const& call, range const& input, key const& key, range co
                   std::size_t largest_offset) {
   dispatcher dispatch(call);
   if (key.descending) dispatch.refuse("cells are numbered upwards, so the key cannot be descending");
-  dispatch.require_index_range(input.count + 1, largest_offset);
+  dispatch.require_index_range(input.size() + 1, largest_offset);
   core::array const records = dispatch.validate_input(input);
   core::array const starts =
-      dispatch.first(dispatch.validate(offsets, "the offsets"), offsets.count, "the offsets");
+      dispatch.first(dispatch.validate(offsets, "the offsets"), offsets.size(), "the offsets");
   dispatch.require_apart(records, starts, "the input and the offsets");
   core::bound_key bound = dispatch.validate(key, records);
   backend const chosen = dispatch.choose(operation::reduction, records);
-  if (starts.count == 0 || chosen == backend::none) return;
+  if (starts.size() == 0 || chosen == backend::none) return;
   dispatch.evaluate_on_host(bound);
   chosen == backend::on_gpu ? gpu_backend::find_offsets(dispatch.call(), bound, starts)
                             : cpu_backend::find_offsets(bound, starts);

@@ -12,7 +12,7 @@ backend prepare(dispatcher& dispatch, core::array const& records, span<key const
                 core::key_list& bound) {
   bound = dispatch.validate(keys, records);
   backend const chosen = dispatch.choose(operation::sort, records);
-  if (records.count == 0 || chosen == backend::none) return backend::none;
+  if (records.size() == 0 || chosen == backend::none) return backend::none;
   for (core::bound_key& key : bound) dispatch.evaluate_on_host(key);
   return chosen;
 }
@@ -23,9 +23,9 @@ void sort(call const& call, range const& input, range const& output, span<key co
   dispatcher dispatch(call);
   core::array const records = dispatch.validate_input(input);
   core::array sorted = records;
-  if (output.data != input.data || output.count != input.count || !output.is_contiguous) {
-    sorted = dispatch.first(dispatch.validate(output, "the output"), records.count, "the output");
-    if (sorted.data != records.data) dispatch.require_apart(records, sorted, "the input and the output");
+  if (output.data() != input.data() || output.size() != input.size() || !output.is_contiguous) {
+    sorted = dispatch.first(dispatch.validate(output, "the output"), records.size(), "the output");
+    if (sorted.data() != records.data()) dispatch.require_apart(records, sorted, "the input and the output");
   }
   core::key_list bound;
   backend const chosen = prepare(dispatch, records, keys, bound);
@@ -38,10 +38,10 @@ void sort(call const& call, range const& input, range const& output, span<key co
 void argsort(call const& call, range const& input, range const& order, std::size_t largest_index,
              span<key const> keys) {
   dispatcher dispatch(call);
-  dispatch.require_index_range(input.count, largest_index);
+  dispatch.require_index_range(input.size(), largest_index);
   core::array const records = dispatch.validate_input(input);
   core::array const indices =
-      dispatch.first(dispatch.validate(order, "the order"), records.count, "the order");
+      dispatch.first(dispatch.validate(order, "the order"), records.size(), "the order");
   dispatch.require_apart(records, indices, "the input and the order");
   core::key_list bound;
   backend const chosen = prepare(dispatch, records, keys, bound);

@@ -11,12 +11,12 @@ namespace muster::detail {
 std::size_t select(call const& call, range const& input, rows const* matrix, range const& output,
                    std::size_t largest_index, span<key const> keys) {
   dispatcher dispatch(call);
-  if (largest_index != 0) dispatch.require_index_range(input.count, largest_index);
+  if (largest_index != 0) dispatch.require_index_range(input.size(), largest_index);
   core::array const records = dispatch.validate(input, "the input");
   core::segment_table const table =
-      matrix != nullptr ? dispatch.validate(*matrix, records).table : core::table_of_rows(1, records.count);
+      matrix != nullptr ? dispatch.validate(*matrix, records).table : core::table_of_rows(1, records.size());
   std::size_t const row_count = table.count.capacity;
-  std::size_t const k = row_count > 0 ? std::min(output.count / row_count, table.row_length) : 0;
+  std::size_t const k = row_count > 0 ? std::min(output.size() / row_count, table.row_length) : 0;
   core::array const best =
       dispatch.first(dispatch.validate(output, "the output"), k * row_count, "the output");
   dispatch.require_apart(records, best, "the input and the output");

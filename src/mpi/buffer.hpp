@@ -24,7 +24,8 @@ class buffer {
   [[nodiscard]] std::byte* at(std::size_t index) const {
     return (host_ ? host_->data() : static_cast<std::byte*>(device_.data())) + index * size_;
   }
-  [[nodiscard]] detail::range first(std::size_t count) const { return {at(0), count, size_}; }
+  [[nodiscard]] detail::column records() const { return detail::column::dense(at(0), size_); }
+  [[nodiscard]] detail::range first(std::size_t count) const { return {{count}, records()}; }
 
  private:
   std::size_t size_ = 0;

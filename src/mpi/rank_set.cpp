@@ -90,7 +90,7 @@ rank_set::rank_set(detail::rank_request const& request)
     ((signature_ = core::random_bits(signature_ + static_cast<std::uint64_t>(parts) + 1)), ...);
   };
   for (char const letter : std::string_view(local_.name)) mix(letter);
-  mix(request.input.element_size);
+  mix(request.input.record_size());
   for (detail::key const& key : request.keys)
     mix(key.type, key.length, key.offset, key.descending, key.low_bits_only, key.low_bits);
   attempt([&] {

@@ -85,7 +85,7 @@ std::size_t extreme_across(rank_request const& request, extreme which, void* val
 /// back down it.
 std::size_t top_across(rank_request const& request, range const& best) {
   rank_set ranks(request);
-  std::size_t const size = best.element_size;
+  std::size_t const size = best.record_size();
   std::vector<key> keys;
   std::vector<std::uint64_t> counts;
   std::vector<MPI_Request> requests;
@@ -95,31 +95,31 @@ std::size_t top_across(rank_request const& request, range const& best) {
   bool stages = false;
   std::size_t kept = 0;
   auto const keep_best_of = [&](range const& input) {
-    kept = select(ranks.local(), input, nullptr, merged.first(best.count), 0, {keys.data(), keys.size()});
+    kept = select(ranks.local(), input, nullptr, merged.first(best.size()), 0, {keys.data(), keys.size()});
     std::memcpy(pair.at(0), merged.at(0), kept * size);
   };
   ranks.attempt([&] {
     keys = request.keys;
     for (key& each : keys) each.descending = !each.descending;
     bool const best_on_device = is_on_device(ranks.local(), best);
-    stages = (request.input.count > 0 ? is_on_device(ranks.local(), request.input) : best_on_device) &&
+    stages = (request.input.size() > 0 ? is_on_device(ranks.local(), request.input) : best_on_device) &&
              std::any_of(keys.begin(), keys.end(),
                          [](key const& each) { return each.function.on_device != nullptr; });
     counts.resize(ranks.size());
-    requests.reserve(channel::most_requests(1, best.count * size));
-    pair = buffer(2 * best.count, size, false);
-    merged = buffer(best.count, size, false);
-    if (stages) staged = buffer(2 * best.count, size, true);
+    requests.reserve(channel::most_requests(1, best.size() * size));
+    pair = buffer(2 * best.size(), size, false);
+    merged = buffer(best.size(), size, false);
+    if (stages) staged = buffer(2 * best.size(), size, true);
     keep_best_of(request.input);
     counts[ranks.rank()] = kept;
   });
-  ranks.agree(best.count);
+  ranks.agree(best.size());
   ranks.add_up(counts.data(), counts.size());
   auto const list_length = [&](std::size_t first, std::size_t width) {
     std::size_t total = 0;
     for (std::size_t rank = first; rank < std::min(first + width, ranks.size()); ++rank)
       total += counts[rank];
-    return std::min(total, best.count);
+    return std::min(total, best.size());
   };
 
   channel const line(ranks);
@@ -146,9 +146,9 @@ std::size_t top_across(rank_request const& request, range const& best) {
     if (me + width < ranks.size()) line.send(pair.at(0), k * size, me + width, requests);
     channel::wait(requests);
   }
-  ranks.agree(best.count);
+  ranks.agree(best.size());
   ranks.attempt([&] { copy_range(ranks.local(), pair.first(k), best); });
-  ranks.agree(best.count);
+  ranks.agree(best.size());
   return k;
 }
 

@@ -26,7 +26,7 @@ class rank_sort {
     ranks_.attempt([&] { prepare(); });
     ranks_.agree();
     if (ranks_.size() == 1) return;
-    exchange(search_->run(ranks_, words_, records_.count));
+    exchange(search_->run(ranks_, words_, records_.size()));
     ranks_.attempt([&] { finish(); });
     ranks_.agree();
   }
@@ -41,39 +41,37 @@ class rank_sort {
     sort(records_);
     if (ranks_.size() == 1) return;
     stages_ = on_device_ && !is_cuda_aware(ranks_.local());
-    arrived_ = buffer(records_.count, records_.element_size, on_device_ && !stages_);
+    arrived_ = buffer(records_.size(), records_.record_size(), on_device_ && !stages_);
     if (stages_) {
-      staged_ = buffer(records_.count, records_.element_size, false);
-      detail::copy_range(ranks_.local(), records_, staged_.first(records_.count));
+      staged_ = buffer(records_.size(), records_.record_size(), false);
+      detail::copy_range(ranks_.local(), records_, staged_.first(records_.size()));
     }
     read_words();
     search_.emplace(ranks_.size());
     starts_.resize(ranks_.size() + 1);
     lengths_.resize(ranks_.size());
-    requests_.reserve(2 * channel::most_requests(ranks_.size(), records_.count * records_.element_size));
+    requests_.reserve(2 * channel::most_requests(ranks_.size(), records_.size() * records_.record_size()));
     // With more threads, or a GPU, sorting again is faster.
     if (!on_device_ && core::are_members(bound_) && words_.size() == 1 && core::usable_threads() <= 2) {
       merger_.emplace(ranks_.size());
-      arrived_words_ = core::pack_keys(bound_, core::columns_in(arrived_.at(0), bound_));
+      arrived_words_ = core::pack_keys(bound_, core::columns_in(arrived_.records(), bound_));
     }
   }
 
-  [[nodiscard]] std::byte* outgoing() const {
-    return stages_ ? staged_.at(0) : static_cast<std::byte*>(records_.data);
-  }
+  [[nodiscard]] std::byte* outgoing() const { return stages_ ? staged_.at(0) : records_.data(); }
 
   /// The search reads keys on the host.
   void read_words() {
     std::vector<core::column> columns;
     for (detail::key const& key : keys_) {
-      bound_.push_back({key, {outgoing(), records_.count, records_.element_size}});
+      bound_.push_back({key, {outgoing(), records_.size(), records_.record_size()}});
       if (!bound_.back().is_function() && (!on_device_ || stages_)) {
-        columns.push_back({outgoing() + key.offset, records_.element_size});
+        columns.push_back(bound_.back().values_in(bound_.back().source.columns[0]));
         continue;
       }
-      std::byte* const values = key_values_.emplace_back(records_.count, core::size_of(key), false).at(0);
+      std::byte* const values = key_values_.emplace_back(records_.size(), core::size_of(key), false).at(0);
       detail::read_keys(ranks_.local(), records_, key, values);
-      columns.push_back({values, core::size_of(key)});
+      columns.push_back(core::column::dense(values, core::size_of(key)));
     }
     words_ = core::pack_keys(bound_, columns);
   }
@@ -87,7 +85,7 @@ class rank_sort {
 
     // Each rank starts with another, so that none is everyone's first.
     channel const line(ranks_);
-    std::size_t const size = records_.element_size;
+    std::size_t const size = records_.record_size();
     for (std::size_t step = 0; step < ranks_.size(); ++step) {
       std::size_t const from = (ranks_.rank() + ranks_.size() - step) % ranks_.size();
       std::size_t const to = (ranks_.rank() + step) % ranks_.size();
@@ -99,13 +97,12 @@ class rank_sort {
 
   void finish() {
     if (merger_)
-      return merger_->merge({arrived_.at(0), records_.element_size}, arrived_words_, starts_.data(),
-                            &starts_[1], outgoing());
+      return merger_->merge(arrived_.records(), arrived_words_, starts_.data(), &starts_[1], outgoing());
     if (on_device_) {
-      detail::copy_range(ranks_.local(), arrived_.first(records_.count), records_);
+      detail::copy_range(ranks_.local(), arrived_.first(records_.size()), records_);
     } else {
       // Only `arrived_` holds this rank's records now, and this copy involves no CUDA call that could fail.
-      core::parallel_copy(outgoing(), arrived_.at(0), records_.count * records_.element_size);
+      core::parallel_copy(outgoing(), arrived_.at(0), records_.size() * records_.record_size());
     }
     arrived_ = {};
     staged_ = {};

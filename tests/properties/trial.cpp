@@ -242,7 +242,7 @@ class builder {
     return [array](ranges const& all) {
       detail::range input = all[0];
       input.is_counted = array != 0;
-      input.live = {input.count, all[array].data, all[array].element_size == 8};
+      input.count = {input.size(), all[array].data(), all[array].record_size() == 8};
       return input;
     };
   }

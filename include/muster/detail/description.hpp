@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include <muster/detail/config.hpp>
-#include <muster/detail/live_count.hpp>
+#include <muster/detail/table.hpp>
 #include <muster/policy.hpp>
 
 namespace muster::detail {
@@ -18,14 +18,13 @@ struct call {
   bool may_give_up = false;  // the CPU stands by to take over from a GPU that is busy
 };
 
-struct range {
-  void* data = nullptr;  // written only if the range is an output
-  std::size_t count = 0;
-  std::size_t element_size = 0;
+/// A table as the caller gives it.
+struct range : table {
+  using table::table;
+
   stream_handle stream = nullptr;  // the range's own, if it has one
-  bool is_counted = false;         // if so, `count` is the capacity of `live`
+  bool is_counted = false;         // its count lies in memory, even if that is at a null address
   bool is_contiguous = true;       // if not, the call is refused
-  live_count live{};
 };
 
 enum class scalar : std::uint8_t {

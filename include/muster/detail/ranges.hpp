@@ -92,16 +92,15 @@ template <class Range>
 range describe_input(Range& elements) {
   using element = element_t<Range>;
   static_assert(require_record<element>());
-  range described{const_cast<element*>(detail::first_of(elements)), 0, sizeof(element)};
+  range described{detail::first_of(elements), 0, sizeof(element)};
   if constexpr (std::is_array_v<Range>) {
-    described.count = std::extent_v<Range>;
+    described.count = {std::extent_v<Range>};
   } else if constexpr (is_counted<std::remove_const_t<Range>>) {
     described.is_counted = true;
-    described.live = elements.count();
-    described.count = described.live.capacity;
+    described.count = elements.count();
   } else {
-    described.count = static_cast<std::size_t>(elements.size());
-    described.is_contiguous = detail::is_contiguous(elements, described.count);
+    described.count = {static_cast<std::size_t>(elements.size())};
+    described.is_contiguous = detail::is_contiguous(elements, described.size());
   }
   if constexpr (is_detected<own_stream, Range>) described.stream = detail::handle_of(elements.stream());
   return described;

@@ -141,7 +141,7 @@ void find_extremes(core::extreme_query const& query) {
   auto const searches = static_cast<std::size_t>(query.searches());
   std::vector<candidate> best(keys.size() * searches, nobody);
   std::mutex guard;
-  for_each_chunk(keys.front(), best.size(), 0, query.records.count,
+  for_each_chunk(keys.front(), best.size(), 0, query.records.size(),
                  [&](std::size_t s, std::size_t begin, std::size_t end) {
                    search_into(best[s], guard, keys[s / searches],
                                query.seeks_minimum(static_cast<int>(s % searches)), begin, end);
@@ -151,21 +151,21 @@ void find_extremes(core::extreme_query const& query) {
     auto const value_at = [&](int search) {
       std::size_t const index = best[k * searches + search].index;
       return query.what == core::report::key ? key_at(keys[k], index, computed.at(search))
-                                             : query.records.data + index * query.records.element_size;
+                                             : query.records.columns[0].at(index);
     };
     query.destination.write(
-        k, core::extreme_result(query.records.count, query.searches(), best[k * searches].index,
+        k, core::extreme_result(query.records.size(), query.searches(), best[k * searches].index,
                                 query.destination.value_offset, query.value_size(keys[k]), value_at));
   }
 }
 
 void search_segments(core::segment_table const& table, core::aggregation const& wanted,
                      segment_schedule const& schedule) {
-  core::extreme_writer const writer(wanted, member_column(wanted.value), wanted.output.data);
+  core::extreme_writer const writer(wanted, member_column(wanted.value), wanted.output.columns[0]);
   auto const write = [&](std::size_t segment, std::size_t index) {
     if (!wanted.value.is_function() || wanted.writes_index() || index == no_index)
       return writer.write(segment, index);
-    evaluate_into(wanted.value, index, index + 1, wanted.output.data + segment * wanted.output.element_size);
+    evaluate_into(wanted.value, index, index + 1, wanted.output.columns[0].at(segment));
   };
   with_search(wanted.value, wanted.seeks_minimum(), [&](auto const& search) {
     schedule.for_each_short(

@@ -20,7 +20,7 @@ template <class Work>
 void for_each_chunk(core::bound_key const& key, std::size_t jobs, std::size_t begin, std::size_t end,
                     Work const& work) {
   std::size_t const chunk =
-      jobs > 1 ? core::divide_up(std::size_t{256} << 10U, key.source.element_size) : largest_chunk;
+      jobs > 1 ? core::divide_up(std::size_t{256} << 10U, key.source.record_size()) : largest_chunk;
   core::parallel_for(end - begin, [&](std::size_t low, std::size_t high) {
     for (std::size_t first = begin + low; first < begin + high; first += chunk) {
       for (std::size_t job = 0; job < jobs; ++job) work(job, first, std::min(first + chunk, begin + high));

@@ -31,11 +31,11 @@ void add_value(core::scalar type, void const* value, std::int64_t* words) {
 }
 
 void sum_words(core::bound_key const& key, core::any_sum& words) {
-  add_in_parallel(&key, 1, 0, key.source.count, &words);
+  add_in_parallel(&key, 1, 0, key.source.size(), &words);
 }
 
 void write_sums(core::key_list const& keys, core::result_slot const& destination) {
-  std::size_t const count = keys.front().source.count;
+  std::size_t const count = keys.front().source.size();
   std::vector<core::any_sum> sums(keys.size());
   add_in_parallel(keys.data(), keys.size(), 0, count, sums.data());
   for (std::size_t k = 0; k < keys.size(); ++k) {

@@ -17,7 +17,7 @@ struct item_layout {
   core::key_word const& key;  // read by its fields' offsets
 
   code_range read_codes(std::byte const* items, std::size_t count, std::uint64_t* codes) const {
-    return cpu_backend::read_codes(key, {items, size}, count, codes);
+    return cpu_backend::read_codes(key, core::column::dense(items, size), count, codes);
   }
 
   /// How many items one thread sorts within its second-level cache, and at least a few hundred.

@@ -44,18 +44,18 @@ std::vector<std::size_t> cut_pieces(std::vector<core::key_word> const& words, st
 
 void merge_pieces(core::array const& input, std::size_t piece, core::array const& output,
                   core::key_list const& keys) {
-  std::vector<core::key_word> const words = core::pack_keys(keys, core::columns_in(input.data, keys));
-  std::size_t const threads = core::threads_for(input.count);
-  auto const begin_of = [&](std::size_t share) { return core::share_begin(input.count, threads, share); };
+  std::vector<core::key_word> const words = core::pack_keys(keys, core::columns_in(input.columns[0], keys));
+  std::size_t const threads = core::threads_for(input.size());
+  auto const begin_of = [&](std::size_t share) { return core::share_begin(input.size(), threads, share); };
   std::vector<std::vector<std::size_t>> cuts(threads + 1);
   core::run_tasks(threads, threads + 1, [&](std::size_t /*thread*/, std::size_t share) {
-    cuts[share] = cut_pieces(words, input.count, piece, begin_of(share));
+    cuts[share] = cut_pieces(words, input.size(), piece, begin_of(share));
   });
   // Nothing may fail once the output is half written.
   std::vector mergers(threads, run_merger(cuts.front().size()));
   core::run_tasks(threads, threads, [&](std::size_t /*thread*/, std::size_t share) {
-    mergers[share].merge({input.data, input.element_size}, words, cuts[share].data(), cuts[share + 1].data(),
-                         output.data + begin_of(share) * input.element_size);
+    mergers[share].merge(input.columns[0], words, cuts[share].data(), cuts[share + 1].data(),
+                         output.columns[0].at(begin_of(share)));
   });
 }
 

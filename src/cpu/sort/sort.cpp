@@ -27,15 +27,16 @@ bool sort_records(core::array const& input, core::array const& output, core::key
   if (core::are_members(keys)) {
     if (std::vector<core::key_word> words = words_of(keys); words.size() == 1) {
       words[0].set_offsets(
-          input.data, core::common_alignment(nullptr, input.element_size));  // the CPU loads from any address
-      return sort_or_sort_segments({input.element_size, words[0]}, input.data, output.data, input.count,
+          input.data(),
+          core::common_alignment(nullptr, input.record_size()));  // the CPU loads from any address
+      return sort_or_sort_segments({input.record_size(), words[0]}, input.data(), output.data(), input.size(),
                                    table);
     }
   }
   std::optional<sorted_order> const order = sorted_order::of(keys, table);
   if (!order) return false;
-  core::host_buffer<std::byte> const spare(input.data == output.data ? input.bytes() : 0);
-  reorder(input, order->reader(), output.data, spare.data());
+  core::host_buffer<std::byte> const spare(input.data() == output.data() ? input.bytes() : 0);
+  reorder(input, order->reader(), output, spare.data());
   return true;
 }
 
@@ -43,7 +44,7 @@ bool sort_records(core::array const& input, core::array const& output, core::key
 
 std::optional<sorted_order> sorted_order::of(core::key_list const& keys, core::segment_table const* table) {
   std::vector<core::key_word> const words = words_of(keys);
-  std::size_t const count = keys.front().source.count;
+  std::size_t const count = keys.front().source.size();
   bool const narrow =
       words.size() == 1 && words[0].bits <= 32 && count <= std::numeric_limits<std::uint32_t>::max();
   sorted_order order(count, narrow ? 4 : 8);
@@ -54,7 +55,8 @@ std::optional<sorted_order> sorted_order::of(core::key_list const& keys, core::s
                  [](std::size_t i) { return i; });
     });
   });
-  core::key_word const code = core::word_of_codes({}, order.word_size_, words.back().bits);
+  core::key_word const code =
+      core::word_of_codes(core::column::dense(nullptr, order.word_size_), words.back().bits);
   if (!sort_or_sort_segments({2 * order.word_size_, code}, tags, tags, count, table)) return std::nullopt;
   if (words.size() > 1)
     break_ties(words, reinterpret_cast<tag<std::uint64_t>*>(tags),

@@ -23,7 +23,7 @@ splitters::splitters(item_layout const& layout, std::byte const* items, std::siz
         for (std::size_t k = 0; k < length; ++k)
           sample[first + k] = {codes[k], position(first + k) / tile_size};
       });
-  core::key_word const code = core::word_of_codes({}, sizeof(std::uint64_t), 64);
+  core::key_word const code = core::word_of_codes(core::column::dense(nullptr, sizeof(std::uint64_t)), 64);
   auto* const bytes = reinterpret_cast<std::byte*>(sample.data());
   bucket_sorters({sizeof(splitter), code}, sample.size(), 1)[0].sort(bytes, bytes, sample.size());
   for (std::size_t i = 0; i < drawn_.size(); ++i) drawn_[i] = sample[(i + 1) * oversampling];

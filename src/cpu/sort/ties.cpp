@@ -114,7 +114,7 @@ class tie_breaker {
   core::key_word const* words_;
   wide_tag* tags_;
   std::size_t threads_;
-  core::key_word code_ = core::word_of_codes({}, sizeof(std::uint64_t), 64);
+  core::key_word code_ = core::word_of_codes(core::column::dense(nullptr, sizeof(std::uint64_t)), 64);
   item_layout layout_{sizeof(wide_tag), code_};
   std::size_t longest_for_one_thread_;
   bucket_sorters sorters_;

@@ -8,7 +8,7 @@
 
 #include <muster/detail/pipelined_loop.hpp>
 
-#include "core/portable.hpp"
+#include "core/data.hpp"
 
 namespace muster::gpu_backend {
 
@@ -30,6 +30,12 @@ template <class Use>
 MUSTER_PORTABLE void with_width(std::size_t width, Use use) {
   if (width == 16) return use(uint4{});
   with_scalar(width, use);
+}
+
+/// Calls `use` with a pointer to a dense column of 32-bit or 64-bit integers.
+template <class Use>
+void with_integers(core::column const& values, Use use) {
+  values.width == 8 ? use(values.as<std::uint64_t>()) : use(values.as<std::uint32_t>());
 }
 
 /// The widest word in which records of `size` bytes can move between two arrays.

@@ -9,7 +9,7 @@
 #include "gpu/group/hash_aggregate.hpp"
 #include "gpu/group/plan.hpp"
 #include "gpu/primitives/compaction.cuh"
-#include "gpu/primitives/copy_column.hpp"
+#include "gpu/primitives/gather.hpp"
 #include "gpu/segmented/segmented.hpp"
 #include "gpu/sort/task.hpp"
 
@@ -51,21 +51,21 @@ __global__ void __launch_bounds__(reduce_threads)
 
 __global__ void __launch_bounds__(reduce_threads)
     list_runs(previous_kernel const previous, __grid_constant__ run_list const runs,
-              group_arrays const sorted, std::size_t const key_size) {
+              group_arrays const sorted) {
   previous.await();
   if (sorted.progress->to_reduce == 0) return;
   runs.starts.for_each_mark([&](std::size_t group, std::size_t start) {
     runs.offsets[group] = start;
-    copy_record(sorted.group_keys + group * key_size, sorted.keys.at(start), key_size);
+    copy_record(sorted.group_keys.at(group), sorted.keys.at(start), sorted.keys.width);
   });
 }
 
 __global__ void __launch_bounds__(reduce_threads)
     write_lengths(previous_kernel const previous, std::uint64_t const* offsets, core::live_count const groups,
-                  core::index_array const counts) {
+                  core::column const counts) {
   previous.await();
   for (std::size_t group = grid_thread(); group < groups.get(); group += grid_threads())
-    counts.set(group, offsets[group + 1] - offsets[group]);
+    core::set_index(counts, group, offsets[group + 1] - offsets[group]);
 }
 
 __global__ void __launch_bounds__(reduce_threads)
@@ -77,28 +77,29 @@ __global__ void __launch_bounds__(reduce_threads)
 
 void reduce_sorted(job& work, core::group_query const& query, group_arrays arrays, core::live_count count) {
   core::pair_layout const layout(query);
-  std::byte* const pairs = work.scratch<std::byte>(count.capacity * layout.size);
-  std::byte const* unsorted = pairs;
+  core::column const pairs = work.scratch_column(count.capacity, layout.size);
+  core::column unsorted = pairs;
   if (layout.is_record) {
-    unsorted = arrays.keys.first - layout.key_offset;
+    unsorted.first = arrays.keys.first - layout.key_offset;
   } else {
     // Sorts move padding too, so it is filled.
     auto const* const zeros = zeroed_scratch<std::byte>(work, 8);
     auto const pack = [&](core::column from, std::size_t size, std::size_t begin, std::size_t end) {
-      copy_column(work, from, size, count, pairs + begin, layout.size);
-      copy_column(work, {zeros, 0}, end - begin - size, count, pairs + begin + size, layout.size);
+      std::size_t const padding = end - begin - size;
+      copy_column(work, from.member(0, size), count, pairs.member(begin, size));
+      copy_column(work, {zeros, padding, 0}, count, pairs.member(begin + size, padding));
     };
     pack(arrays.keys, layout.key_size, 0, layout.value_offset);
     pack(arrays.values, layout.value_size, layout.value_offset, layout.size);
   }
   work.briefly([&] {
-    sort_on_device(work, {{unsorted, pairs, count, layout.size}},
-                   {core::as_member(query.key, {pairs, count.capacity, layout.size}, layout.key_offset)},
-                   {{unsorted + layout.key_offset, layout.size}});
+    sort_on_device(work, {{count, unsorted}, {count, pairs}},
+                   {core::as_member(query.key, {count, pairs}, layout.key_offset)},
+                   {layout.keys_in(unsorted)});
   });
-  arrays.keys = {pairs + layout.key_offset, layout.size};
+  arrays.keys = layout.keys_in(pairs);
 
-  std::size_t const capacity = query.group_keys.count;
+  std::size_t const capacity = query.group_keys.size();
   run_list const runs{{query.key.key, arrays.keys},
                       count,
                       mark_set(work, count.capacity),
@@ -107,29 +108,28 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
   grid const shares{runs.starts.shares(), reduce_threads};
   launch(work, mark_runs, shares, runs);
   launch(work, count_runs, {1, reduce_threads}, runs, arrays.progress);
-  launch(work, list_runs, shares, runs, arrays, layout.key_size);
+  launch(work, list_runs, shares, runs, arrays);
 
   core::live_count const groups{capacity, &arrays.progress->to_reduce, true};
   if (query.wanted.what == core::aggregate::count)
-    return launch(work, write_lengths, shares, runs.offsets, groups,
-                  {arrays.output, query.wanted.output.element_size});
+    return launch(work, write_lengths, shares, runs.offsets, groups, arrays.output);
   core::segment_table const table{reinterpret_cast<std::byte const*>(runs.offsets), true, 0, groups,
                                   count.capacity};
-  aggregate_segments(work, {table, &arrays.progress->verdict}, query.wanted,
-                     {pairs + layout.value_offset, layout.size}, arrays.output);
+  aggregate_segments(work, {table, &arrays.progress->verdict}, query.wanted, layout.values_in(pairs),
+                     arrays.output);
 }
 
 }  // namespace
 
 void reduce_groups(detail::call const& call, core::group_query const& query) {
-  std::size_t const count = query.records.count;
-  std::size_t const capacity = query.group_keys.count;
+  std::size_t const count = query.records.size();
+  std::size_t const capacity = query.group_keys.size();
   job::run(call, [&](job& work) {
     core::column const keys = work.column(query.key);
     core::column const values =
         query.wanted.what == core::aggregate::count ? keys : work.column(query.wanted.value);
-    group_arrays const arrays{keys, values, work.input_and_output(query.group_keys),
-                              work.input_and_output(query.wanted.output),
+    group_arrays const arrays{keys, values, work.input_and_output(query.group_keys).columns[0],
+                              work.input_and_output(query.wanted.output).columns[0],
                               zeroed_scratch<group_progress>(work, 1)};
     result_sink const sink = work.result(query.destination);
     group_plan const plan = plan_groups(query, work.tuned());

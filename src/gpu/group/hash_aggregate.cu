@@ -31,7 +31,7 @@ struct group_table {
   unsigned slot_bits;
   std::uint64_t multiplier;  // odd, and random so that no input can have been built against it
   unsigned capacity;
-  core::index_array listed_codes;
+  core::column listed_codes;
   unsigned* listed_slots;
   group_progress* progress;
 
@@ -63,7 +63,7 @@ struct group_table {
                            ? atomicAdd(reinterpret_cast<cell*>(&progress->groups), finders.size())
                            : 0;
     if (cell const number = finders.shfl(first, 0) + finders.thread_rank(); number < capacity)
-      listed_codes.set(number, code), listed_slots[number] = slot;
+      core::set_index(listed_codes, number, code), listed_slots[number] = slot;
   }
 };
 
@@ -213,37 +213,30 @@ __global__ void __launch_bounds__(threads)
   if (__syncthreads_and(fits) != 0) cache.flush(table);
 }
 
-struct group_output {
-  std::byte* keys;
-  std::size_t key_size;
-  std::uint64_t key_flip;  // an integer's code is its bits with these flipped
-  core::index_array totals;
-  std::size_t records;
-};
-
+/// An integer's code is its bits with `key_flip` flipped.
 template <class Format>
 __global__ void __launch_bounds__(write_threads)
     write_groups(previous_kernel const previous, __grid_constant__ group_table const table,
-                 group_output const out) {
+                 group_arrays const out, std::uint64_t const key_flip, std::size_t const records) {
   using rows = accumulator_rows<Format>;
   using total = core::fixed_point<typename Format::total>;
   previous.await();
   std::size_t const group = grid_thread();
   if (table.progress->groups > table.capacity) {
-    if (group == 0) table.progress->to_sort = out.records;
+    if (group == 0) table.progress->to_sort = records;
     return;
   }
   if (group >= table.progress->groups) return;
   unsigned const slot = table.listed_slots[group];
-  std::uint64_t const key = (slot + 1 == table.slots() ? 0 : table.codes[slot]) ^ out.key_flip;
-  for (std::size_t i = 0; i < out.key_size; ++i)
-    out.keys[group * out.key_size + i] = static_cast<std::byte>(key >> (8 * i));
+  std::uint64_t const key = (slot + 1 == table.slots() ? 0 : table.codes[slot]) ^ key_flip;
+  for (std::size_t i = 0; i < out.group_keys.width; ++i)
+    out.group_keys.at(group)[i] = static_cast<std::byte>(key >> (8 * i));
 
   std::int64_t amounts[rows::count];
 #pragma unroll
   for (unsigned row = 0; row < rows::count; ++row)
     amounts[row] = static_cast<std::int64_t>(table.cells[row * table.slots() + slot]);
-  if (!Format::is_float && out.totals.size == 4) return out.totals.set(group, amounts[0]);
+  if (!Format::is_float && out.output.width == 4) return core::set_index(out.output, group, amounts[0]);
   std::int64_t words[total::word_count] = {};
 #pragma unroll
   for (unsigned row = 0; row < rows::digits; ++row) {
@@ -253,14 +246,14 @@ __global__ void __launch_bounds__(write_threads)
     words[total::positive_flag] = amounts[rows::digits];
     words[total::negative_flag] = amounts[rows::digits + 1];
   }
-  if (!core::store_sum(total(words), out.totals.data, group)) table.progress->verdict.overflow = 1;
+  if (!core::store_sum(total(words), out.output.first, group)) table.progress->verdict.overflow = 1;
 }
 
 template <class Format>
 void hash_aggregate_as(job& work, core::group_query const& query, group_arrays const& arrays,
                        unsigned capacity, value_reader const& value) {
   core::key_word const key = core::pack_keys({query.key}, {arrays.keys}).front();
-  std::size_t const count = query.records.count;
+  std::size_t const count = query.records.size();
   unsigned const slot_bits = std::max(core::bit_width(capacity - 1) + 1, 12);
   std::size_t const slots = (std::size_t{1} << slot_bits) + 1;
   std::size_t const code_size = key.bits > 32 ? 8 : 4;
@@ -270,7 +263,7 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
                           slot_bits,
                           core::random_bits(core::fresh_host_seed()) | 1U,
                           capacity,
-                          {work.scratch<std::byte>(capacity * code_size), code_size},
+                          work.scratch_column(capacity, code_size),
                           work.scratch<unsigned>(capacity),
                           arrays.progress};
 
@@ -285,15 +278,11 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
            key, value, count, table, pairs);
   });
 
-  auto* const listed = reinterpret_cast<std::byte*>(table.listed_slots);
-  sort_by_codes(work, {listed, listed, {capacity, arrays.progress, true}, sizeof(unsigned)},
-                {table.listed_codes.data, code_size}, key.bits);
-  launch(work, write_groups<Format>, {core::divide_up(capacity, write_threads), write_threads}, table,
-         {arrays.group_keys,
-          core::size_of(query.key.key),
-          key.fields[0].encode.flip,
-          {arrays.output, query.wanted.output.element_size},
-          count});
+  sort_by_codes(
+      work, {{capacity, arrays.progress, true}, core::column::dense(table.listed_slots, sizeof(unsigned))},
+      table.listed_codes, key.bits);
+  launch(work, write_groups<Format>, {core::divide_up(capacity, write_threads), write_threads}, table, arrays,
+         key.fields[0].encode.flip, count);
 }
 
 }  // namespace
@@ -304,7 +293,7 @@ void hash_aggregate(job& work, core::group_query const& query, group_arrays cons
   std::size_t const size = core::size_of(type);
   if (query.wanted.what == core::aggregate::count)
     return hash_aggregate_as<core::integer_format<std::uint64_t>>(work, query, arrays, capacity, {{}, 0, 1});
-  core::key_word const raw = core::word_of_codes(arrays.values, size, 8 * static_cast<int>(size));
+  core::key_word const raw = core::word_of_codes(arrays.values, 8 * static_cast<int>(size));
   core::with_format(type, [&](auto format) {
     using layout = decltype(format);
     if constexpr (!layout::is_float) {

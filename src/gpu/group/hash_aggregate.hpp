@@ -22,8 +22,8 @@ struct group_progress {
 struct group_arrays {
   core::column keys;
   core::column values;
-  std::byte* group_keys;
-  std::byte* output;
+  core::column group_keys;
+  core::column output;
   group_progress* progress;
 };
 

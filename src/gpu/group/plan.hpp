@@ -22,12 +22,12 @@ inline group_plan plan_groups(core::group_query const& query, tuning const& tune
                           core::encoding_of(key).float_sign == 0;
   bool const adds = wanted.what == core::aggregate::count ||
                     (wanted.what == core::aggregate::sum && wanted.value.key.type != core::scalar::float64);
-  std::size_t const count = query.records.count;
-  std::size_t const capacity = std::min(query.group_keys.count, tuned.group.most_hashed);
+  std::size_t const count = query.records.size();
+  std::size_t const capacity = std::min(query.group_keys.size(), tuned.group.most_hashed);
   bool const hashes = is_integer && adds && capacity > 0 && count <= std::size_t{1} << 31U &&
                       count >= tuned.group.records_per_group * capacity;
   if (!hashes) return {0, count > 0};
-  return {static_cast<unsigned>(capacity), query.group_keys.count > capacity};
+  return {static_cast<unsigned>(capacity), query.group_keys.size() > capacity};
 }
 
 }  // namespace muster::gpu_backend

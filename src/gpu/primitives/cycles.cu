@@ -139,41 +139,41 @@ __global__ void __launch_bounds__(threads)
 
 std::size_t bitmap_bytes(std::size_t count) { return core::round_up(core::divide_up(count, 8), 256); }
 
+template <class Word, class Index>
+void follow_cycles(job const& work, core::table const& records, Index const* order, std::byte* scratch) {
+  std::size_t const count = records.size();
+  auto const words = static_cast<unsigned>(records.record_size() / sizeof(Word));
+  unsigned subwarp = 8;
+  while (subwarp < warp_size && 2 * subwarp < words) subwarp *= 2;
+  permutation<Word, Index> const task{records.columns[0].as<Word>(),
+                                      reinterpret_cast<Word*>(scratch + bitmap_bytes(count)),
+                                      reinterpret_cast<unsigned*>(scratch),
+                                      order,
+                                      records.count,
+                                      words,
+                                      subwarp,
+                                      static_cast<std::uint32_t>(core::fresh_host_seed())};
+  std::size_t const chain_blocks = core::divide_up(core::divide_up(count, interval_size) * subwarp, threads);
+  std::size_t const resident = std::size_t{6} * work.tuned().multiprocessors;  // at 40 registers
+  clear(work, scratch, bitmap_bytes(count));
+  launch(work, save_cuts<Word, Index>, {sweeping_blocks(work, chain_blocks), threads}, task);
+  launch(work, follow_chains<Word, Index>, {std::min(chain_blocks, resident), threads}, task);
+  launch(work, rotate_uncut<Word, Index>, {sweeping_blocks(work, core::divide_up(count, threads)), threads},
+         task);
+}
+
 }  // namespace
 
-std::size_t cycle_scratch_bytes(record_move const& records) {
-  return bitmap_bytes(records.count.capacity) +
-         core::divide_up(records.count.capacity, interval_size) * records.size;
+std::size_t cycle_scratch_bytes(core::table const& records) {
+  return bitmap_bytes(records.size()) +
+         core::divide_up(records.size(), interval_size) * records.record_size();
 }
 
-template <class Index>
-void permute_in_cycles(job const& work, record_move const& records, Index const* order, std::byte* scratch) {
-  std::size_t const count = records.count.capacity;
-  clear(work, scratch, bitmap_bytes(count));
-  with_width(move_width(records.to, nullptr, records.size), [&](auto word) {
-    using word_type = decltype(word);
-    auto const words = static_cast<unsigned>(records.size / sizeof word);
-    unsigned subwarp = 8;
-    while (subwarp < warp_size && 2 * subwarp < words) subwarp *= 2;
-    permutation<word_type, Index> const task{reinterpret_cast<word_type*>(records.to),
-                                             reinterpret_cast<word_type*>(scratch + bitmap_bytes(count)),
-                                             reinterpret_cast<unsigned*>(scratch),
-                                             order,
-                                             records.count,
-                                             words,
-                                             subwarp,
-                                             static_cast<std::uint32_t>(core::fresh_host_seed())};
-    std::size_t const chain_blocks =
-        core::divide_up(core::divide_up(count, interval_size) * subwarp, threads);
-    std::size_t const resident = std::size_t{6} * work.tuned().multiprocessors;  // at 40 registers
-    launch(work, save_cuts<word_type, Index>, {sweeping_blocks(work, chain_blocks), threads}, task);
-    launch(work, follow_chains<word_type, Index>, {std::min(chain_blocks, resident), threads}, task);
-    launch(work, rotate_uncut<word_type, Index>,
-           {sweeping_blocks(work, core::divide_up(count, threads)), threads}, task);
+void permute_in_cycles(job const& work, core::table const& records, core::column order, std::byte* scratch) {
+  with_width(move_width(records.data(), nullptr, records.record_size()), [&](auto word) {
+    with_integers(order,
+                  [&](auto* indices) { follow_cycles<decltype(word)>(work, records, indices, scratch); });
   });
 }
-
-template void permute_in_cycles(job const&, record_move const&, std::uint32_t const*, std::byte*);
-template void permute_in_cycles(job const&, record_move const&, std::uint64_t const*, std::byte*);
 
 }  // namespace muster::gpu_backend

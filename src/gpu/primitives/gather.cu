@@ -32,20 +32,20 @@ __global__ void __launch_bounds__(threads)
 
 }  // namespace
 
-template <class Index>
-void gather(job const& work, record_move const& records, Index const* order) {
-  with_width(move_width(records.from, records.to, records.size), [&](auto word) {
-    using word_type = decltype(word);
-    auto const words = static_cast<unsigned>(records.size / sizeof word);
-    unsigned const per_step = std::max(1U, threads * in_flight<word_type> / words);
-    launch(work, gather_words<word_type, Index>,
-           {sweeping_blocks(work, core::divide_up(records.count.capacity, per_step)), threads},
-           reinterpret_cast<word_type const*>(records.from), reinterpret_cast<word_type*>(records.to), order,
-           records.count, words, per_step);
-  });
+void gather(job const& work, core::table const& from, core::column order, core::table const& to) {
+  for (int i = 0; i < to.column_count; ++i) {
+    core::column const source = from.columns[i];
+    with_width(move_width(source.first, to.columns[i].first, source.width), [&](auto word) {
+      using word_type = decltype(word);
+      auto const words = static_cast<unsigned>(source.width / sizeof word);
+      unsigned const per_step = std::max(1U, threads * in_flight<word_type> / words);
+      with_integers(order, [&](auto* indices) {
+        launch(work, gather_words<word_type, std::decay_t<decltype(*indices)>>,
+               {sweeping_blocks(work, core::divide_up(to.size(), per_step)), threads}, source.as<word_type>(),
+               to.columns[i].as<word_type>(), indices, to.count, words, per_step);
+      });
+    });
+  }
 }
-
-template void gather(job const&, record_move const&, std::uint32_t const*);
-template void gather(job const&, record_move const&, std::uint64_t const*);
 
 }  // namespace muster::gpu_backend

@@ -1,3 +1,4 @@
+// Moving records. An `order` is a dense column of 32-bit or 64-bit indices.
 #pragma once
 
 #include <cstddef>
@@ -7,20 +8,14 @@
 
 namespace muster::gpu_backend {
 
-struct record_move {
-  std::byte const* from;
-  std::byte* to;
-  core::live_count count;
-  std::size_t size;
-};
+/// Copies `count` values between columns of any strides.
+void copy_column(job const& work, core::column from, core::live_count count, core::column to);
 
-/// `to[i]` becomes `from[order[i]]`. The arrays are apart.
-template <class Index>
-void gather(job const& work, record_move const& records, Index const* order);
+/// Each record `i` of `to` becomes record `order[i]` of `from`. Their columns are dense, and apart.
+void gather(job const& work, core::table const& from, core::column order, core::table const& to);
 
-/// The same within one array, with `cycle_scratch_bytes` of scratch.
-template <class Index>
-void permute_in_cycles(job const& work, record_move const& records, Index const* order, std::byte* scratch);
-std::size_t cycle_scratch_bytes(record_move const& records);
+/// The same within one array of structs, with `cycle_scratch_bytes` of scratch.
+void permute_in_cycles(job const& work, core::table const& records, core::column order, std::byte* scratch);
+std::size_t cycle_scratch_bytes(core::table const& records);
 
 }  // namespace muster::gpu_backend

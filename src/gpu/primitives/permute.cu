@@ -43,24 +43,25 @@ __global__ void __launch_bounds__(threads)
 bool permute(detail::call const& call, core::array const& order, std::vector<core::array> const& arrays) {
   unsigned is_bad = 0;
   job::run(call, [&](job& work) {
-    std::byte const* const indices = work.input(order);
+    core::column const indices = work.input(order).columns[0];
     std::size_t largest = 0;
     for (core::array const& array : arrays) largest = std::max(largest, array.bytes());
     auto* const spare = work.scratch<std::byte>(largest);
-    auto* const named = zeroed_scratch<unsigned>(work, core::divide_up(order.count, 32));
+    auto* const named = zeroed_scratch<unsigned>(work, core::divide_up(order.size(), 32));
     auto* const verdict = work.scratch<order_verdict>(1);
-    launch(work, expect_permutation, {1, 1}, verdict, order.count);
+    launch(work, expect_permutation, {1, 1}, verdict, order.size());
 
-    core::with_word(order.element_size == 8, [&](auto index) {
-      auto const* const typed = reinterpret_cast<decltype(index) const*>(indices);
-      launch(work, check_order<decltype(index)>, {core::divide_up(order.count, threads), threads}, typed,
-             order.count, named, verdict, work.findings());
-      for (core::array const& array : arrays) {
-        std::byte* const records = work.input_and_output(array);
-        work.copy(spare, records, array.bytes());
-        gather(work, {spare, records, {array.count, &verdict->to_move, true}, array.element_size}, typed);
-      }
+    core::with_word(order.record_size() == 8, [&](auto index) {
+      launch(work, check_order<decltype(index)>, {core::divide_up(order.size(), threads), threads},
+             indices.as<decltype(index)>(), order.size(), named, verdict, work.findings());
     });
+    for (core::array const& array : arrays) {
+      core::table records = work.input_and_output(array);
+      core::table const copy{spare, array.size(), array.record_size()};
+      work.copy(records, copy);
+      records.count = {array.size(), &verdict->to_move, true};
+      gather(work, copy, indices, records);
+    }
     if (work.waits()) work.read_back(is_bad, &verdict->is_bad);
   });
   return is_bad == 0;

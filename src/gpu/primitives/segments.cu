@@ -19,9 +19,9 @@ __global__ void __launch_bounds__(grid_move_threads)
 
 device_segments check_segments(job& work, core::segment_list const& list) {
   device_segments segments{list.table, nullptr, work.findings()};
-  if (list.offsets.count > 0) segments.table.offsets = work.input(list.offsets);
+  if (list.offsets.size() > 0) segments.table.offsets = work.input(list.offsets).data();
   segments.verdict = zeroed_scratch<segment_verdict>(work, 1);
-  if (list.offsets.count > 0) launch(work, check_offsets, sweep_of(work, list.offsets.count), segments);
+  if (list.offsets.size() > 0) launch(work, check_offsets, sweep_of(work, list.offsets.size()), segments);
   return segments;
 }
 

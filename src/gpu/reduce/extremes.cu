@@ -123,11 +123,10 @@ void run_search(job& work, core::extreme_query const& query, key_batch const& ba
   for (int k = 0; k < batch.count; ++k) {
     for (int s = 0; s < Searches; ++s)
       task.rankings[k][s] = make_ranking(query.keys[batch.first + k].key, query.seeks_minimum(s));
-    task.values[k] = query.what == core::report::key
-                         ? batch.columns[k]
-                         : core::column{work.input(query.records), query.records.element_size};
+    task.values[k] =
+        query.what == core::report::key ? batch.columns[k] : work.input(query.records).columns[0];
   }
-  reduce_plan const plan = plan_reduction(query.records.count, batch.columns[0].stride, work.tuned());
+  reduce_plan const plan = plan_reduction(query.records.size(), batch.columns[0].stride, work.tuned());
   task.state = grid_state_for(work, plan);
   if (std::size_t const partials = plan.most_blocks * Searches * batch.count;
       partials * sizeof(candidate) > sizeof task.state->partials) {
@@ -138,14 +137,14 @@ void run_search(job& work, core::extreme_query const& query, key_batch const& ba
   answer const out{sink, static_cast<unsigned>(query.keys.size()), static_cast<unsigned>(batch.first),
                    query.destination.value_offset, query.value_size(query.keys[batch.first])};
   launch(work, search_shares<Reader, ranking, Searches>, {plan.blocks, reduce_threads},
-         {batch.columns[0], query.records.live, plan.share}, reader, task, out);
+         {batch.columns[0], query.records.count, plan.share}, reader, task, out);
 }
 
 }  // namespace
 
-void find_lowest(job& work, core::bound_key const& key, core::column values, core::index_array chosen) {
+void find_lowest(job& work, core::bound_key const& key, core::column values, core::column chosen) {
   // A result starts with its index, and the rest is cut off.
-  result_sink const sink{chosen.data, static_cast<unsigned>(chosen.size / 4), false};
+  result_sink const sink{chosen.first, static_cast<unsigned>(chosen.width / 4), false};
   core::extreme_query const query{{key}, key.source, core::extreme::min, core::report::key, {}};
   core::with_bits(key.key.type, [&](auto bits) {
     using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;

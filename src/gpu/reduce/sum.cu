@@ -86,7 +86,7 @@ void write_sums(detail::call const& call, core::key_list const& keys, core::resu
           most_keys_together);
     };
     for_each_batch(work, keys, fitting, [&](key_batch const& batch) {
-      reduce_plan const plan = plan_reduction(records.count, batch.columns[0].stride, work.tuned());
+      reduce_plan const plan = plan_reduction(records.size(), batch.columns[0].stride, work.tuned());
       grid_state* const state = grid_state_for(work, plan);
       core::scalar const type = keys[batch.first].key.type;
       sum_sinks const sinks{sink, static_cast<unsigned>(keys.size()), static_cast<unsigned>(batch.first),
@@ -96,7 +96,7 @@ void write_sums(detail::call const& call, core::key_list const& keys, core::resu
         with_reader<typename layout::bits>(batch, [&](auto reader) {
           launch(work, sum_exactly<layout, decltype(reader)>,
                  {plan.blocks, reduce_threads, batch.count * accumulator_bytes(type)},
-                 {batch.columns[0], records.live, plan.share}, reader, state, sinks);
+                 {batch.columns[0], records.count, plan.share}, reader, state, sinks);
         });
       });
     });
@@ -106,7 +106,7 @@ void write_sums(detail::call const& call, core::key_list const& keys, core::resu
 void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words) {
   std::size_t const count = core::with_format(
       key.key.type, [](auto format) { return detail::sum_words<typename decltype(format)::total>; });
-  write_sums(call, {key}, {{reinterpret_cast<std::byte*>(words), 1, count * sizeof *words}, 0});
+  write_sums(call, {key}, {{words, 1, count * sizeof *words}, 0});
 }
 
 }  // namespace muster::gpu_backend

@@ -29,8 +29,7 @@ struct shared_input {
     std::size_t const size = total == count.capacity ? share_size : share_for(total, gridDim.x);
     std::size_t const begin = blockIdx.x * size;
     if (begin >= total) return {values, 0, 0, total};
-    return {
-        {values.at(begin), values.stride}, begin, static_cast<unsigned>(::min(total - begin, size)), total};
+    return {values.from(begin), begin, static_cast<unsigned>(::min(total - begin, size)), total};
   }
 };
 

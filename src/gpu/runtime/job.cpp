@@ -31,36 +31,37 @@ void* job::stream_memory() {
   return *stream_memory_;
 }
 
-std::byte* job::stage(core::array const& array, bool reads, bool writes) {
-  if (array.on_device || array.count == 0) return array.data;
+core::table job::stage(core::array const& array, bool reads, bool writes) {
+  if (array.on_device || array.size() == 0) return array;
   waits_ = true;
   auto known = std::find_if(staged_.begin(), staged_.end(), [&](staged const& each) {
-    return each.host.data == array.data && each.host.bytes() == array.bytes();
+    return each.host.data() == array.data() && each.host.bytes() == array.bytes();
   });
   if (known == staged_.end()) known = staged_.insert(known, {array, reads, writes});
   known->is_written |= writes;
-  if (known->device != nullptr) return known->device;
-  known->device = scratch<std::byte>(array.bytes());
-  if (reads) {
-    await_host_data();
-    upload(known->device, array.data, array.bytes(), known->backup ? known->backup->data() : nullptr);
+  if (known->device == nullptr) {
+    known->device = scratch<std::byte>(array.bytes());
+    if (reads) {
+      await_host_data();
+      upload(known->device, array.data(), array.bytes(), known->backup ? known->backup->data() : nullptr);
+    }
   }
-  return known->device;
+  return {known->device, array.size(), array.record_size()};
 }
 
-std::byte* job::input(core::array const& array) { return stage(array, true, false); }
+core::table job::input(core::array const& array) { return stage(array, true, false); }
 
-std::byte* job::output(core::array const& array) { return stage(array, false, true); }
+core::table job::output(core::array const& array) { return stage(array, false, true); }
 
-std::byte* job::input_and_output(core::array const& array) { return stage(array, true, true); }
+core::table job::input_and_output(core::array const& array) { return stage(array, true, true); }
 
 result_sink job::result(core::array const& array) {
   // A kernel that has been given up on could write to the mailbox when that has its next user.
   if (array.on_device || array.bytes() > mailbox::capacity || call_.may_give_up) {
-    return {output(array), static_cast<unsigned>(array.bytes() / 4), false};
+    return {output(array).data(), static_cast<unsigned>(array.bytes() / 4), false};
   }
   waits_ = true;
-  if (!mailbox_) mailbox_.emplace(context_, array.data, array.bytes());
+  if (!mailbox_) mailbox_.emplace(context_, array.data(), array.bytes());
   return mailbox_->sink();
 }
 
@@ -70,17 +71,16 @@ finding_sink job::findings() {
 }
 
 core::column job::reserve_column(core::bound_key const& key) {
-  std::byte const* const records = input(key.source);
-  if (!key.is_function()) return {records + key.key.offset, key.source.element_size};
-  std::size_t const size = core::size_of(key.key);
-  return {scratch<std::byte>(key.source.count * size), size};
+  core::column const records = input(key.source).columns[0];
+  return key.is_function() ? scratch_column(key.source.size(), core::size_of(key.key))
+                           : key.values_in(records);
 }
 
 void job::evaluate(core::bound_key const& key, core::column values, std::byte* copy) {
-  if (is_sizing_pass_ || !key.is_function() || key.source.count == 0) return;
+  if (is_sizing_pass_ || !key.is_function() || key.source.size() == 0) return;
   detail::key_function const& function = key.key.function;
-  int const status = function.on_device(function.state, input(key.source), key.source.live,
-                                        const_cast<std::byte*>(values.first), copy, stream_);
+  int const status = function.on_device(function.state, input(key.source).data(), key.source.count,
+                                        values.first, copy, stream_);
   check(static_cast<cudaError_t>(status), "launching the key function");
 }
 
@@ -97,9 +97,11 @@ std::vector<core::column> job::columns(core::key_list const& keys) {
   return all;
 }
 
-void job::copy(void* destination, void const* source, std::size_t bytes) const {
-  if (!is_sizing_pass_)
-    MUSTER_CUDA_CALL(cudaMemcpyAsync, destination, source, bytes, cudaMemcpyDefault, stream_);
+void job::copy(core::table const& from, core::table const& to) const {
+  for (int i = 0; i < from.column_count && !is_sizing_pass_; ++i) {
+    MUSTER_CUDA_CALL(cudaMemcpyAsync, to.columns[i].first, from.columns[i].first,
+                     from.size() * from.columns[i].width, cudaMemcpyDefault, stream_);
+  }
 }
 
 void job::await_host_data() {
@@ -174,7 +176,7 @@ bool job::begin() {
 
 void job::finish() {
   for (staged const& array : staged_) {
-    if (array.is_written) download(array.host.data, array.device, array.host.bytes());
+    if (array.is_written) download(array.host.data(), array.device, array.host.bytes());
   }
   bool const has_scratch = block_.has_value();
   block_.reset();
@@ -197,7 +199,7 @@ void job::roll_back() noexcept {
   if (has_begun_download_ || mailbox_) static_cast<void>(cudaStreamSynchronize(stream_));
   if (!has_begun_download_) return;
   for (staged const& array : staged_) {
-    if (array.backup) core::parallel_copy(array.host.data, array.backup->data(), array.host.bytes());
+    if (array.backup) core::parallel_copy(array.host.data(), array.backup->data(), array.host.bytes());
   }
 }
 

@@ -53,6 +53,10 @@ class job {
   T* scratch(std::size_t count) {
     return arena_.take<T>(count);
   }
+  core::table scratch_like(core::table const& shape) { return arena_.take_like(shape); }
+  core::column scratch_column(std::size_t count, std::size_t width) {
+    return core::column::dense(scratch<std::byte>(count * width), width);
+  }
 
   /// If the call is captured, its graph then owns the scratch. That holds memory for each call, where
   /// allocation nodes share theirs, so it is for calls that need little.
@@ -63,10 +67,10 @@ class job {
   void* stream_memory();
 
   /// The array in device memory: itself, or one copy however often it is asked for.
-  std::byte* input(core::array const& array);
+  core::table input(core::array const& array);
   /// Likewise, and a copy goes back to the host at the end.
-  std::byte* output(core::array const& array);
-  std::byte* input_and_output(core::array const& array);
+  core::table output(core::array const& array);
+  core::table input_and_output(core::array const& array);
   /// A small output that the last kernels write.
   result_sink result(core::array const& array);
   /// Where kernels report bad input.
@@ -82,7 +86,8 @@ class job {
   void load_kernel(void const* kernel) const {
     if (!measuring()) context_.load_kernel(kernel);
   }
-  void copy(void* destination, void const* source, std::size_t bytes) const;
+  /// Of dense columns, and of their whole capacity.
+  void copy(core::table const& from, core::table const& to) const;
   void upload(std::byte* device, std::byte const* host, std::size_t bytes, std::byte* backup = nullptr) const;
   void download(std::byte* host, std::byte const* device, std::size_t bytes);
   /// As the last step. `host` has the value once the job has run.
@@ -141,7 +146,7 @@ class job {
   [[nodiscard]] bool needs_synchronization();
   /// Leaves the host's inputs as they were, and nothing under way that could still write host memory.
   void roll_back() noexcept;
-  std::byte* stage(core::array const& array, bool reads, bool writes);
+  core::table stage(core::array const& array, bool reads, bool writes);
 
   detail::call call_;
   relaxed_capture relaxed_;

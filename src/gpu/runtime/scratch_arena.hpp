@@ -6,7 +6,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include "core/portable.hpp"
+#include "core/data.hpp"
 
 namespace muster::gpu_backend {
 
@@ -28,6 +28,13 @@ class scratch_arena {
     used_ += bytes;
     peak_ = std::max(peak_, used_);
     return reinterpret_cast<T*>(address);
+  }
+
+  /// Dense columns with the count and the widths of `shape`.
+  core::table take_like(core::table shape) {
+    for (core::column& each : shape.columns)
+      each = core::column::dense(take<std::byte>(shape.size() * each.width), each.width);
+    return shape;
   }
 
   /// Frees all that was taken since `used()` returned this.

@@ -53,7 +53,7 @@ struct searcher {
 }  // namespace
 
 void search_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
-                     core::column values, std::byte* output) {
+                     core::column values, core::column output) {
   detail::key const& key = wanted.value.key;
   core::extreme_writer const writer(wanted, values, output);
   if (key.type == core::scalar::text) {

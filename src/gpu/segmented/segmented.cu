@@ -3,7 +3,7 @@
 #include "core/formats.hpp"
 #include "gpu/backend.hpp"
 #include "gpu/block/grid_move.cuh"
-#include "gpu/primitives/copy_column.hpp"
+#include "gpu/primitives/gather.hpp"
 
 namespace muster::gpu_backend {
 namespace {
@@ -12,23 +12,22 @@ namespace {
 /// segments.
 __global__ void __launch_bounds__(grid_move_threads)
     search_cells(previous_kernel const previous, __grid_constant__ core::cell_search const search,
-                 core::live_count const count, core::index_array const offsets, std::size_t const cells) {
+                 core::live_count const count, core::table const offsets) {
   previous.await();
-  for (std::size_t cell = grid_thread(); cell < cells; cell += grid_threads())
-    offsets.set(cell, search.start_of(cell, count.get()));
+  for (std::size_t cell = grid_thread(); cell < offsets.size(); cell += grid_threads())
+    core::set_index(offsets.columns[0], cell, search.start_of(cell, count.get()));
 }
 
 }  // namespace
 
 void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
-                        core::column values, std::byte* output) {
+                        core::column values, core::column output) {
   if (segments.table.count.capacity == 0) return;
   core::scalar const type = wanted.value.key.type;
-  if (std::size_t const size = core::size_of(type);
-      core::common_alignment(values.first, values.stride) < size) {
-    auto* const aligned = work.scratch<std::byte>(segments.table.limit * size);
-    copy_column(work, values, size, {segments.table.limit}, aligned, size);
-    values = {aligned, size};
+  if (core::common_alignment(values.first, values.stride) < core::size_of(type)) {
+    core::column const aligned = work.scratch_column(segments.table.limit, values.width);
+    copy_column(work, values, {segments.table.limit}, aligned);
+    values = aligned;
   }
   if (wanted.what == core::aggregate::sum) return sum_segments(work, segments, type, values, output);
   search_segments(work, segments, wanted, values, output);
@@ -39,7 +38,7 @@ core::segment_outcome reduce_segments(detail::call const& call, core::segment_li
   return run_on_segments(call, list, [&](job& work, device_segments const& segments) {
     work.avoid_allocation_nodes();
     core::column const values = work.column(wanted.value);
-    aggregate_segments(work, segments, wanted, values, work.input_and_output(wanted.output));
+    aggregate_segments(work, segments, wanted, values, work.input_and_output(wanted.output).columns[0]);
   });
 }
 
@@ -47,8 +46,8 @@ void find_offsets(detail::call const& call, core::bound_key const& key, core::ar
   job::run(call, [&](job& work) {
     work.avoid_allocation_nodes();
     core::cell_search const search(key, work.column(key));
-    launch(work, search_cells, sweep_of(work, offsets.count * grid_move_in_flight), search, key.source.live,
-           {work.output(offsets), offsets.element_size}, offsets.count);
+    launch(work, search_cells, sweep_of(work, offsets.size() * grid_move_in_flight), search, key.source.count,
+           work.output(offsets));
   });
 }
 

@@ -212,10 +212,10 @@ __global__ void __launch_bounds__(reduce_threads)
 }  // namespace
 
 void sum_segments(job& work, device_segments const& segments, core::scalar type, core::column values,
-                  std::byte* output) {
+                  core::column output) {
   core::with_format(type, [&](auto format) {
     using layout = decltype(format);
-    summer<layout> const task{values, output, segments.verdict, segments.findings};
+    summer<layout> const task{values, output.first, segments.verdict, segments.findings};
     if constexpr (layout::is_float) {
       run_reducer(work, segments,
                   summing<std::conditional_t<sizeof(typename layout::bits) == 8, double_summer,

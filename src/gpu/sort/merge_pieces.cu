@@ -16,9 +16,9 @@ constexpr std::size_t piece = std::size_t{1} << 30U;
 
 __global__ void __launch_bounds__(threads)
     place_by_lookup(previous_kernel const previous, __grid_constant__ core::key_word const key,
-                    record_move const records) {
+                    core::column const from, core::table const to) {
   previous.await();
-  std::size_t const count = records.count.capacity;
+  std::size_t const count = to.size();
   for (std::size_t index = grid_thread(); index < count; index += grid_threads()) {
     std::uint64_t const code = key.at(index);
     std::size_t place = index % piece;
@@ -29,26 +29,24 @@ __global__ void __launch_bounds__(threads)
       };
       place += core::partition_point(begin, ::min(begin + piece, count), precedes) - begin;
     }
-    copy_record(records.to + place * records.size, records.from + index * records.size, records.size);
+    copy_record(to.columns[0].at(place), from.at(index), from.width);
   }
 }
 
 }  // namespace
 
-void sort_and_merge_pieces(job& work, record_move const& records, core::key_list const& keys) {
-  std::size_t const count = records.count.capacity;
-  auto* const spare = work.scratch<std::byte>(count * records.size);
+void sort_and_merge_pieces(job& work, sort_task const& task, core::key_list const& keys) {
+  std::size_t const count = task.output.size();
+  core::column const spare = work.scratch_like(task.output).columns[0];
   core::key_word const key = core::pack_keys(keys, core::columns_in(spare, keys)).front();
   for (std::size_t begin = 0; begin < count; begin += piece) {
-    std::byte const* const from = records.from + begin * records.size;
+    core::live_count const length{std::min(piece, count - begin)};
+    core::column const from = task.input.columns[0].from(begin);
     work.briefly([&] {
-      sort_on_device(work,
-                     {{from, spare + begin * records.size, {std::min(piece, count - begin)}, records.size}},
-                     keys, core::columns_in(from, keys));
+      sort_on_device(work, {{length, from}, {length, spare.from(begin)}}, keys, core::columns_in(from, keys));
     });
   }
-  launch(work, place_by_lookup, {sweeping_blocks(work, count), threads}, key,
-         {spare, records.to, records.count, records.size});
+  launch(work, place_by_lookup, {sweeping_blocks(work, count), threads}, key, spare, task.output);
 }
 
 }  // namespace muster::gpu_backend

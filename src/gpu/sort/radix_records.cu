@@ -93,9 +93,9 @@ struct decoupled_look_back {
 };
 
 struct radix_pass {
-  record_move records;
-  /// A key function's values, which move beside the records; `from` is null for a member key.
-  record_move computed;
+  /// The records, and then a key function's values, which move beside them.
+  core::table from;
+  core::table to;
   std::size_t key_offset;
   std::size_t key_size;
   core::encoding<std::uint64_t> encode;
@@ -143,10 +143,9 @@ __global__ void __launch_bounds__(threads, 4)
   __syncthreads();
   unsigned const tile = ticket;
   std::size_t const first = std::size_t{tile} * shape::records;
-  auto const count =
-      static_cast<unsigned>(::min(pass.records.count.capacity - first, std::size_t{shape::records}));
+  auto const count = static_cast<unsigned>(::min(pass.from.size() - first, std::size_t{shape::records}));
 
-  auto const* const from = reinterpret_cast<word const*>(pass.records.from) + first * shape::words;
+  auto const* const from = pass.from.columns[0].as<word const>() + first * shape::words;
   if (count == shape::records && core::common_alignment(from, 0) == sizeof(uint4)) {
     constexpr unsigned vectors = sizeof tile_words / 16;
     block_move<threads, (vectors + threads - 1) / threads>(
@@ -174,12 +173,12 @@ __global__ void __launch_bounds__(threads, 4)
               : digits - 1;
     }
   };
-  std::byte const* const computed = pass.computed.from + first * pass.key_size;
+  std::byte const* const computed = pass.from.columns[1].at(first);
   with_scalar(pass.key_size, [&](auto bits) {
-    if (pass.computed.from != nullptr) {
-      read_digits({computed, sizeof bits}, bits);
+    if (pass.from.column_count > 1) {
+      read_digits(core::column::dense(computed, sizeof bits), bits);
     } else if constexpr (sizeof bits <= Size) {
-      read_digits({reinterpret_cast<std::byte const*>(tile_words) + pass.key_offset, Size}, bits);
+      read_digits(core::column::dense(tile_words, Size).member(pass.key_offset, sizeof bits), bits);
     }
   });
 
@@ -215,12 +214,11 @@ __global__ void __launch_bounds__(threads, 4)
           source[(origin & 0xffffU) * words + i % words];
     }
   };
-  write(tile_words, reinterpret_cast<word*>(pass.records.to),
-        std::integral_constant<unsigned, shape::words>{});
-  if (pass.computed.to == nullptr) return;
+  write(tile_words, pass.to.columns[0].as<word>(), std::integral_constant<unsigned, shape::words>{});
+  if (pass.to.column_count == 1) return;
   with_scalar(pass.key_size, [&](auto bits) {
-    write(reinterpret_cast<decltype(bits) const*>(computed),
-          reinterpret_cast<decltype(bits)*>(pass.computed.to), std::integral_constant<unsigned, 1>{});
+    write(reinterpret_cast<decltype(bits) const*>(computed), pass.to.columns[1].as<decltype(bits)>(),
+          std::integral_constant<unsigned, 1>{});
   });
 }
 
@@ -234,32 +232,34 @@ struct size_list {
 };
 using record_sizes = size_list<1, 2, 4, 8, 12, 16>;
 
-record_move records_of(items const& data, std::size_t count) {
-  strip const& array = data.companion.size != 0 ? data.companion : data.keyed;
-  return {array.from, array.to, {count}, array.size};
-}
-
 }  // namespace
 
 bool can_radix_sort(items const& data) {
-  record_move const records = records_of(data, 0);
+  int const last = data.from.column_count - 1;
+  core::column const records = data.from.columns[last];
   core::key_field const* const fields = data.key.fields;
-  return record_sizes::with(records.size, [](auto /*size*/) {}) &&
-         move_width(records.from, records.to, records.size) ==
-             core::common_alignment(nullptr, records.size) &&
-         data.key.field_count > 0 && (data.companion.size == 0 || data.keyed.size == fields[0].size) &&
+  return record_sizes::with(records.width, [](auto /*size*/) {}) &&
+         move_width(records.first, data.to.columns[last].first, records.width) ==
+             core::common_alignment(nullptr, records.width) &&
+         data.key.field_count > 0 && (last == 0 || data.from.columns[0].width == fields[0].size) &&
          std::all_of(fields, fields + data.key.field_count,
                      [](auto const& field) { return field.how == core::key_field::access::whole; });
 }
 
-void radix_sort_items(job& work, items const& data, std::size_t count) {
-  record_move const records = records_of(data, count);
+void radix_sort_items(job& work, items const& data) {
+  std::size_t const count = data.from.size();
+  // Computed keys are scratch, so their own column serves as their output.
+  auto const with_records_first = [&](core::table const& side) {
+    return side.column_count == 1 ? side : core::table{{count}, side.columns[1], data.from.columns[0]};
+  };
+  core::table const input = with_records_first(data.from);
+  core::table output = with_records_first(data.to);
   std::vector<core::key_field> fields(data.key.fields, data.key.fields + data.key.field_count);
   for (core::key_field& field : fields) field.shift = 0;
   unsigned passes = 0;
   for (core::key_field const& field : fields) passes += core::divide_up(field.bits, digit_bits);
 
-  record_sizes::with(records.size, [&](auto size) {
+  record_sizes::with(input.columns[0].width, [&](auto size) {
     std::size_t const tiles = core::divide_up(count, tile_shape<size>::records);
     std::size_t const counters = core::round_up(passes * (digits + 1), 2);
     auto* const totals = zeroed_scratch<unsigned>(work, counters + 2 * tiles * digits);
@@ -278,30 +278,24 @@ void radix_sort_items(job& work, items const& data, std::size_t count) {
 
     // Passes alternate between the output and a spare array, so as to end in the output. A sort in place must
     // begin by leaving it, and after an odd number of passes is copied back.
-    auto* const spare = work.scratch<std::byte>(count * size);
-    bool const starts_to_spare = records.from == records.to || passes % 2 == 0;
-    pass.records = {nullptr, const_cast<std::byte*>(records.from), {count}, size};
-    std::byte* spare_keys = nullptr;
-    if (core::key_field const& field = fields.front(); data.companion.size != 0) {
-      pass.computed.to = const_cast<std::byte*>(field.values.first);  // scratch, so ours to overwrite
-      spare_keys = work.scratch<std::byte>(count * field.size);
-    }
+    core::table spare = work.scratch_like(input);
+    bool const starts_to_spare = input.data() == output.data() || passes % 2 == 0;
+    if (!starts_to_spare) std::swap(spare.columns[1], output.columns[1]);
+    pass.to = input;
     for (core::key_field const& field : fields) {
       pass.key_offset = field.offset;
       pass.key_size = field.size;
       pass.encode = field.encode;
       for (pass.shift = 0; pass.shift < field.bits; pass.shift += digit_bits) {
         bool const to_spare = (pass.look_back.pass++ % 2 == 0) == starts_to_spare;
-        pass.records.from = std::exchange(pass.records.to, to_spare ? spare : records.to);
-        pass.computed.from = pass.computed.to;
-        std::swap(pass.computed.to, spare_keys);
-        if (pass.look_back.pass == passes) pass.computed.to = nullptr;
+        pass.from = std::exchange(pass.to, to_spare ? spare : output);
+        if (pass.look_back.pass == passes) pass.to = {{count}, pass.to.columns[0]};
         launch(work, scatter_by_digit<size>, {tiles, threads}, pass);
         pass.digit_totals += digits;
         ++pass.tickets;
       }
     }
-    if (pass.records.to == spare) work.copy(records.to, spare, count * size);
+    if (pass.to.data() == spare.data()) work.copy(pass.to, output);
   });
 }
 

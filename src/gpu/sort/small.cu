@@ -14,11 +14,6 @@ constexpr unsigned threads = eight_each::threads;
 constexpr std::size_t copy_piece = 32 << 10;
 constexpr unsigned place_warps = 8;
 
-__device__ __forceinline__ void store_index(record_move const& order, unsigned place, unsigned index) {
-  if (order.size == 4) reinterpret_cast<std::uint32_t*>(order.to)[place] = index;
-  if (order.size == 8) reinterpret_cast<std::uint64_t*>(order.to)[place] = index;
-}
-
 template <class Code>
 struct sorted_tiles {
   unsigned tile;  // a power of two, unless there is only one
@@ -33,27 +28,27 @@ struct sorted_tiles {
 template <class Code, class Shape>
 __global__ void __launch_bounds__(threads, 1)
     sort_tiles(previous_kernel const previous, __grid_constant__ core::key_word const key,
-               record_move const records, sorted_tiles<Code> const out) {
+               core::column const input, core::table const output, sorted_tiles<Code> const out) {
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<Code> storage;
   block_sorter<Code, Shape> sorter(storage, memory, out.tile);
   auto* const codes = reinterpret_cast<Code*>(memory + Shape::bytes(out.tile));
   std::byte* const tile = memory + Shape::bytes(out.tile, sizeof(Code));
   previous.await();
-  auto const total = static_cast<unsigned>(records.count.get());
+  auto const total = static_cast<unsigned>(output.count.get());
 
   if (blockIdx.x >= out.tiles) {
     std::size_t const first = std::size_t{blockIdx.x - out.tiles} * copy_piece;
-    if (first >= total * records.size) return;
-    return block_copy<threads>(out.copy + first, records.from + first,
-                               ::min(total * records.size - first, std::size_t{copy_piece}));
+    if (first >= total * input.width) return;
+    return block_copy<threads>(out.copy + first, input.first + first,
+                               ::min(total * input.width - first, std::size_t{copy_piece}));
   }
   unsigned const first = blockIdx.x * out.tile;
   if (first >= total) return;
   unsigned const count = ::min(total - first, out.tile);
-  bool const moves_records = out.codes == nullptr && records.from != nullptr;
+  bool const moves_records = out.codes == nullptr && input.first != nullptr;
 
-  if (moves_records) start_loading<threads>(tile, records.from, count * records.size);
+  if (moves_records) start_loading<threads>(tile, input.first, count * input.width);
 
   auto const read = [&](auto position, auto& batch) {
     key.read_at([&](core::key_field const& field, int k) { return field.values.at(first + position(k)); },
@@ -62,14 +57,14 @@ __global__ void __launch_bounds__(threads, 1)
   sorter.sort_and_keep(count, read, codes);
   await_copies();
 
-  if (moves_records) return store_in_order<threads>(records.to, tile, records.size, count, sorter.order());
+  if (moves_records) return store_in_order<threads>(output.data(), tile, input.width, count, sorter.order());
 #pragma unroll 1
   for (unsigned rank = threadIdx.x; rank < out.tile; rank += threads) {
     if (out.codes != nullptr) {
       out.codes[first + rank] = rank < count ? codes[sorter.order()[rank]] : ~Code{0};
       if (rank < count) out.indices[first + rank] = first + sorter.order()[rank];
     } else if (rank < count) {
-      store_index(records, rank, sorter.order()[rank]);
+      core::set_index(output.columns[0], rank, sorter.order()[rank]);
     }
   }
 }
@@ -81,7 +76,8 @@ constexpr unsigned searches = most_small_tiles / place_warps;  // for each threa
 /// each other one.
 template <class Code>
 __global__ void __launch_bounds__(place_warps* warp_size)
-    place_by_search(previous_kernel const previous, record_move const records, sorted_tiles<Code> const in) {
+    place_by_search(previous_kernel const previous, core::column const input, core::table const output,
+                    sorted_tiles<Code> const in) {
   __shared__ unsigned places[warp_size];
   __shared__ unsigned indices[warp_size];
   unsigned const first = blockIdx.x * warp_size;
@@ -90,7 +86,7 @@ __global__ void __launch_bounds__(place_warps* warp_size)
   if (threadIdx.x < warp_size) places[lane] = first % in.tile + lane;
   __syncthreads();
   previous.await();
-  auto const total = static_cast<unsigned>(records.count.get());
+  auto const total = static_cast<unsigned>(output.count.get());
   if (first >= total) return;
   unsigned const count = ::min(total - first, unsigned{warp_size});
   Code const code = in.codes[first + lane];
@@ -122,14 +118,14 @@ __global__ void __launch_bounds__(place_warps* warp_size)
   atomicAdd(&places[lane], before);
   __syncthreads();
 
-  if (records.from == nullptr) {
-    if (threadIdx.x < count) store_index(records, places[lane], indices[lane]);
+  if (input.first == nullptr) {
+    if (threadIdx.x < count) core::set_index(output.columns[0], places[lane], indices[lane]);
     return;
   }
-  with_width(move_width(records.from, records.to, records.size), [&](auto word) {
-    auto const words = static_cast<unsigned>(records.size / sizeof word);
-    auto const* const from = reinterpret_cast<decltype(word) const*>(records.from);
-    auto* const to = reinterpret_cast<decltype(word)*>(records.to);
+  with_width(move_width(input.first, output.data(), input.width), [&](auto word) {
+    auto const words = static_cast<unsigned>(input.width / sizeof word);
+    auto const* const from = reinterpret_cast<decltype(word) const*>(input.first);
+    auto* const to = reinterpret_cast<decltype(word)*>(output.data());
     block_move<place_warps * warp_size, 4>(
         count * words, [&](unsigned i) { return from[std::size_t{indices[i / words]} * words + i % words]; },
         [&](unsigned i, auto value) { to[std::size_t{places[i / words]} * words + i % words] = value; });
@@ -142,7 +138,7 @@ void launch_tiles(job const& work, sort_task const& task, sorted_tiles<Code> con
   with_shape_for(tiles.tile, [&](auto shape) {
     launch(work, sort_tiles<Code, decltype(shape)>,
            {blocks, threads, decltype(shape)::bytes(tiles.tile, sizeof(Code)) + record_bytes},
-           task.words.front(), task.records, tiles);
+           task.words.front(), task.input.columns[0], task.output, tiles);
   });
 }
 
@@ -150,26 +146,25 @@ void launch_tiles(job const& work, sort_task const& task, sorted_tiles<Code> con
 
 void sort_in_one_block(job const& work, sort_task const& task) {
   core::with_word(task.plan.code_size == 8, [&](auto code) {
-    std::size_t const count = task.records.count.capacity;
     launch_tiles<decltype(code)>(work, task, {task.plan.tile, 1, nullptr, nullptr, nullptr}, 1,
-                                 task.is_argsort() ? 0 : count * task.records.size);
+                                 task.is_argsort() ? 0 : task.output.bytes());
   });
 }
 
 void sort_in_few_tiles(job& work, sort_task const& task) {
   core::with_word(task.plan.code_size == 8, [&](auto code) {
     using code_type = decltype(code);
-    record_move records = task.records;
-    std::size_t const count = records.count.capacity;
+    core::column input = task.input.columns[0];
+    std::size_t const count = task.output.size();
     unsigned const tile = task.plan.tile;
-    std::size_t const copied = task.in_place() ? count * records.size : 0;
+    std::size_t const copied = task.in_place() ? task.output.bytes() : 0;
     sorted_tiles<code_type> const tiles{tile, static_cast<unsigned>(core::divide_up(count, tile)),
                                         work.scratch<code_type>(core::round_up(count, tile)),
                                         work.scratch<unsigned>(count), work.scratch<std::byte>(copied)};
     launch_tiles(work, task, tiles, tiles.tiles + core::divide_up(copied, copy_piece), 0);
-    if (task.in_place()) records.from = tiles.copy;
+    if (task.in_place()) input.first = tiles.copy;
     launch(work, place_by_search<code_type>, {core::divide_up(count, warp_size), place_warps * warp_size},
-           records, tiles);
+           input, task.output, tiles);
   });
 }
 

@@ -1,83 +1,81 @@
 // Finds the order by sorting (key word, index) tags, once for each word, and then moves each record once.
+#include "gpu/primitives/tags.hpp"
+
 #include <algorithm>
 #include <cstdint>
 
-#include "core/formats.hpp"
 #include "gpu/primitives/check_order.hpp"
-#include "gpu/primitives/encode.hpp"
 #include "gpu/primitives/gather.hpp"
-#include "gpu/primitives/radix_tags.hpp"
 #include "gpu/sort/sample/sample_sort.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
 namespace {
 
-template <class Code, class Index>
 class tag_sort {
  public:
   tag_sort(job& work, sort_task const& task)
-      : work_(work), task_(task), plan_(task.plan), records_(task.records), count_(records_.count.capacity) {}
+      : work_(work), task_(task), plan_(task.plan), output_(task.output) {}
 
   void run() {
     // Input in order leaves a sort in place nothing to do, and the other forms only the last step.
-    core::live_count unsorted = records_.count;
-    if (plan_.checks_order) unsorted = unless_in_order(work_, task_.words.front(), records_.count);
-    if (task_.in_place()) records_.count = unsorted;
+    core::live_count unsorted = output_.count;
+    if (plan_.checks_order) unsorted = unless_in_order(work_, task_.words.front(), output_.count);
+    if (task_.in_place()) output_.count = unsorted;
 
-    record_move copy = records_;
     bool const needs_copy = plan_.after_tags == record_step::gather_from_copy;
-    copy.to =
-        needs_copy && !plan_.key_function_copies ? work_.scratch<std::byte>(count_ * records_.size) : nullptr;
-    Code* const codes = task_.computed.stride == sizeof(Code)
-                            ? reinterpret_cast<Code*>(const_cast<std::byte*>(task_.computed.first))
-                            : work_.scratch<Code>(count_);
-    Index* const order =
-        task_.is_argsort() ? reinterpret_cast<Index*>(records_.to) : work_.scratch<Index>(count_);
-    encode_and_copy(work_, task_.words.front(), copy, codes, order);
-    if (needs_copy) records_.from = plan_.key_function_copies ? task_.copy : copy.to;
+    std::byte* const copy =
+        needs_copy && !plan_.key_function_copies ? work_.scratch<std::byte>(output_.bytes()) : nullptr;
+    core::column const codes = task_.computed.width == plan_.code_size
+                                   ? task_.computed
+                                   : work_.scratch_column(output_.size(), plan_.code_size);
+    core::column const order =
+        task_.is_argsort() ? output_.columns[0] : work_.scratch_column(output_.size(), plan_.index_size);
+    core::table const tags{output_.count, codes, order};
+    core::table input = task_.input;
+    encode_and_copy(work_, task_.words.front(), tags, input.columns[0], copy);
+    if (needs_copy) input.columns[0].first = plan_.key_function_copies ? task_.copy : copy;
 
-    plan_.strategy == sort_strategy::radix_tags ? radix(codes, order) : sample(codes, order, unsorted);
-    if (plan_.after_tags == record_step::cycles) return permute_in_cycles(work_, records_, order, spare_);
-    if (plan_.after_tags != record_step::none) gather(work_, records_, order);
+    plan_.strategy == sort_strategy::radix_tags ? radix(tags) : sample(tags, unsorted);
+    if (plan_.after_tags == record_step::cycles) return permute_in_cycles(work_, output_, order, spare_);
+    if (plan_.after_tags != record_step::none) gather(work_, input, order, output_);
   }
 
  private:
   /// Memory that the tags need only until the records move. The cycles then take it over.
-  std::byte* spare(std::size_t bytes) {
-    auto const address = reinterpret_cast<std::uintptr_t>(records_.to);
+  scratch_arena spare(std::size_t bytes) {
+    auto const address = reinterpret_cast<std::uintptr_t>(output_.data());
     std::size_t const skipped = core::round_up(address, scratch_arena::alignment) - address;
-    if (plan_.tags_borrow_output && skipped + bytes <= count_ * records_.size) return records_.to + skipped;
-    if (plan_.after_tags == record_step::cycles) bytes = std::max(bytes, cycle_scratch_bytes(records_));
-    return spare_ = work_.scratch<std::byte>(bytes);
+    if (plan_.tags_borrow_output && skipped + bytes <= output_.bytes())
+      return {output_.data() + skipped, bytes};
+    if (plan_.after_tags == record_step::cycles) bytes = std::max(bytes, cycle_scratch_bytes(output_));
+    spare_ = work_.scratch<std::byte>(bytes);
+    return {spare_, bytes};
   }
 
-  void radix(Code* codes, Index* order) {
-    std::size_t const code_bytes = core::round_up(count_ * sizeof(Code), scratch_arena::alignment);
-    std::byte* const memory = spare(code_bytes + count_ * sizeof(Index));
-    radix_tags<Code, Index> tags{{codes, reinterpret_cast<Code*>(memory)},
-                                 {order, reinterpret_cast<Index*>(memory + code_bytes)}};
-    for_each_word(tags.codes[0], tags.order[0], [&](int bits) { tags.sort(work_, count_, bits); });
-    if (tags.order[0] != order) work_.copy(order, tags.order[0], count_ * sizeof(Index));
+  void radix(core::table tags) {
+    core::table const order{tags.count, tags.columns[1]};
+    scratch_arena sizing;
+    sizing.take_like(tags);
+    core::table other = spare(sizing.peak()).take_like(tags);
+    for_each_word(tags, [&](int bits) { radix_sort_tags(work_, tags, other, bits); });
+    if (tags.columns[1].first != order.data()) work_.copy({tags.count, tags.columns[1]}, order);
   }
 
-  void sample(Code* codes, Index* order, core::live_count unsorted) {
-    auto* const indices = reinterpret_cast<std::byte*>(order);
-    items const tags{{reinterpret_cast<std::byte*>(codes), nullptr, sizeof(Code)},
-                     {indices, indices, sizeof(Index)},
-                     core::word_of_codes({reinterpret_cast<std::byte*>(codes), sizeof(Code)}, sizeof(Code),
-                                         core::bit_size<Code>)};
-    std::size_t const bytes = sample_sort_bytes(plan_.sample, tags, task_.segments != nullptr);
-    scratch_arena const memory(spare(bytes), bytes);
-    for_each_word(codes, order, [&](int /*bits*/) {
-      sample_sort(work_, plan_.sample, tags, unsorted, task_.segments, memory);
-    });
+  void sample(core::table const& tags, core::live_count unsorted) {
+    core::column const codes = tags.columns[0];
+    items const data{{unsorted, codes, tags.columns[1]},
+                     {unsorted, core::column::dense(nullptr, codes.width), tags.columns[1]},
+                     core::word_of_codes(codes, 8 * static_cast<int>(codes.width))};
+    scratch_arena const memory = spare(sample_sort_bytes(plan_.sample, data, task_.segments != nullptr));
+    for_each_word(tags,
+                  [&](int /*bits*/) { sample_sort(work_, plan_.sample, data, task_.segments, memory); });
   }
 
   template <class Sort>
-  void for_each_word(Code* const& codes, Index* const& order, Sort sort) {
+  void for_each_word(core::table const& tags, Sort sort) {
     for (core::key_word const& word : task_.words) {
-      if (&word != task_.words.data()) encode_in_order(work_, word, order, records_.count, codes);
+      if (&word != task_.words.data()) encode_in_order(work_, word, tags);
       sort(word.bits);
     }
   }
@@ -85,18 +83,12 @@ class tag_sort {
   job& work_;
   sort_task const& task_;
   sort_plan const& plan_;
-  record_move records_;
-  std::size_t count_;
+  core::table output_;
   std::byte* spare_ = nullptr;
 };
 
 }  // namespace
 
-void sort_by_tags(job& work, sort_task const& task) {
-  core::with_word(task.plan.code_size == 8, [&](auto code) {
-    core::with_word(task.plan.index_size == 8,
-                    [&](auto index) { tag_sort<decltype(code), decltype(index)>(work, task).run(); });
-  });
-}
+void sort_by_tags(job& work, sort_task const& task) { tag_sort(work, task).run(); }
 
 }  // namespace muster::gpu_backend

@@ -15,15 +15,15 @@
 namespace muster::gpu_backend {
 
 struct sort_request {
-  /// For an argsort, `from` is null, and `to` takes indices of `size` bytes. `to` may be `from`.
-  record_move records;
+  core::table input;   ///< It has no columns for an argsort.
+  core::table output;  ///< The input itself, or apart from it. Its count is the sort's.
   /// The memory at hand does not hold a copy of the records.
   bool avoids_copy = false;
   /// If set, each is sorted apart, in place or by an argsort.
   device_segments const* segments = nullptr;
 
-  [[nodiscard]] bool is_argsort() const { return records.from == nullptr; }
-  [[nodiscard]] bool in_place() const { return records.from == records.to; }
+  [[nodiscard]] bool is_argsort() const { return input.column_count == 0; }
+  [[nodiscard]] bool in_place() const { return input.data() == output.data(); }
 };
 
 struct sort_task : sort_request {
@@ -45,10 +45,10 @@ void sort_on_device(job& work, sort_request const& request, core::key_list const
                     std::vector<core::column> const& columns);
 
 /// For members that make one word.
-void sort_and_merge_pieces(job& work, record_move const& records, core::key_list const& keys);
+void sort_and_merge_pieces(job& work, sort_task const& task, core::key_list const& keys);
 
 /// Sorts records in place by an array of codes that lies beside them, and is overwritten.
-void sort_by_codes(job& work, record_move const& records, core::column codes, int bits);
+void sort_by_codes(job& work, core::table const& records, core::column codes, int bits);
 
 void sort_in_one_block(job const& work, sort_task const& task);
 void sort_in_few_tiles(job& work, sort_task const& task);
@@ -57,6 +57,6 @@ void sort_by_tags(job& work, sort_task const& task);
 
 /// Whether `radix_sort_items` can take these.
 bool can_radix_sort(items const& data);
-void radix_sort_items(job& work, items const& data, std::size_t count);
+void radix_sort_items(job& work, items const& data);
 
 }  // namespace muster::gpu_backend

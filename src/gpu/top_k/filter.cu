@@ -116,8 +116,7 @@ __device__ __forceinline__ void mark(filter_task const& task, unsigned number, t
   task.marks.mark_share(number, task.count, [&](std::size_t begin, unsigned count, auto keep) {
     auto const ties = static_cast<unsigned>(
         threshold.position < begin ? 0 : ::min(threshold.position - begin + 1, std::size_t{count}));
-    core::column const& values = task.word.fields[0].values;
-    Reader::sweep(task.word, {{values.at(begin), values.stride}, begin, count, task.count},
+    Reader::sweep(task.word, {task.word.fields[0].values.from(begin), begin, count, task.count},
                   [&](auto code, unsigned i) {
                     auto const limit = static_cast<decltype(code)>(threshold.code);
                     if (code <= limit && (code < limit || i < ties)) keep(i);
@@ -156,14 +155,13 @@ __global__ void __launch_bounds__(threads)
 
 __global__ void __launch_bounds__(threads)
     collect_marked(previous_kernel const previous, __grid_constant__ filter_task const task,
-                   candidates const kept, std::size_t const first_index) {
+                   core::column const records, core::table const kept, std::size_t const first_index) {
   previous.await();
   task.marks.for_each_mark([&](std::size_t rank, std::size_t position) {
-    if (kept.records.first != nullptr)
-      return copy_record(kept.payload + rank * kept.payload_size, kept.records.at(first_index + position),
-                         kept.payload_size);
-    core::index_array{kept.payload, kept.payload_size}.set(rank, first_index + position);
-    core::index_array{kept.codes, task.word.bits > 32 ? 8U : 4U}.set(rank, task.word.at(position));
+    if (records.first != nullptr)
+      return copy_record(kept.columns[0].at(rank), records.at(first_index + position), records.width);
+    core::set_index(kept.columns[0], rank, task.word.at(position));
+    core::set_index(kept.columns[1], rank, first_index + position);
   });
 }
 
@@ -180,7 +178,7 @@ auto* marking_kernel(core::key_word const& word) {
 }  // namespace
 
 core::live_count filter(job& work, core::key_word word, std::size_t begin, std::size_t count, std::size_t k,
-                        filter_plan const& plan, candidates const& kept) {
+                        filter_plan const& plan, core::column records, core::table const& kept) {
   for (int i = 0; i < word.field_count; ++i) word.fields[i].values.first = word.fields[i].values.at(begin);
   filter_task const task{word, count, work.scratch<tag>(sample_size), mark_set(work, count)};
   unsigned const shares = task.marks.shares();
@@ -189,7 +187,7 @@ core::live_count filter(job& work, core::key_word word, std::size_t begin, std::
          plan.rank - 1);
   launch(work, marking_kernel(word), {shares, threads}, task);
   launch(work, scan_or_bisect, {1, threads}, task, k, plan.capacity);
-  launch(work, collect_marked, {shares, threads}, task, kept, begin);
+  launch(work, collect_marked, {shares, threads}, task, records, kept, begin);
   return {plan.capacity, task.marks.total(), true};
 }
 

@@ -15,7 +15,7 @@ struct row_task {
   std::size_t rows;
   unsigned length;
   unsigned k;
-  core::index_array chosen;
+  core::column chosen;
 };
 
 constexpr unsigned warp_threads = 256;
@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(warp_threads)
         }
       }
     }
-    if (lane < task.k) task.chosen.set(row * task.k + lane, row * task.length + best_position);
+    if (lane < task.k) core::set_index(task.chosen, row * task.k + lane, row * task.length + best_position);
   }
 }
 
@@ -148,7 +148,7 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
       if (threadIdx.x + k * shortlist_threads >= task.k) break;
       listed[threadIdx.x + k * shortlist_threads] = best[k];
       if (next >= task.length)
-        task.chosen.set(std::size_t{blockIdx.x} * task.k + threadIdx.x + k * shortlist_threads,
+        core::set_index(task.chosen, std::size_t{blockIdx.x} * task.k + threadIdx.x + k * shortlist_threads,
                         row_begin + best[k]);
     }
     count = task.k;
@@ -156,14 +156,14 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
   }
 }
 
-row_task task_of(core::selection const& query, core::key_word const& word, core::index_array chosen) {
+row_task task_of(core::selection const& query, core::key_word const& word, core::column chosen) {
   return {word, query.rows, static_cast<unsigned>(query.row_length), static_cast<unsigned>(query.k), chosen};
 }
 
 }  // namespace
 
 void select_by_warps(job const& work, core::selection const& query, core::key_word const& word,
-                     core::index_array chosen) {
+                     core::column chosen) {
   grid const shape{sweeping_blocks(work, core::divide_up(query.rows, warp_threads / warp_size)),
                    warp_threads};
   core::with_word(word.bits > 32, [&](auto code) {
@@ -174,7 +174,7 @@ void select_by_warps(job const& work, core::selection const& query, core::key_wo
 }
 
 void select_by_blocks(job const& work, core::selection const& query, core::key_word const& word,
-                      unsigned capacity, core::index_array chosen) {
+                      unsigned capacity, core::column chosen) {
   core::with_word(word.bits > 32, [&](auto code) {
     std::size_t const bytes = capacity * sizeof(unsigned) + eight_each::bytes(capacity);
     launch(work, keep_shortlist<decltype(code)>, {query.rows, shortlist_threads, bytes},

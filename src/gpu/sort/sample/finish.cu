@@ -64,13 +64,14 @@ class finisher {
         }
       }
       unsigned const count = load_window(number, begin);
-      tile_.for_each_strip([&](strip const& array, std::byte const* shared) {
+      tile_.for_each_column(
+          [&](std::byte const* /*from*/, std::byte* to, unsigned width, std::byte const* shared) {
 #pragma unroll 1
-        for (unsigned k = 0; k < each && array.to != nullptr && sorter.position(k) < count; ++k) {
-          copy_record(array.to + std::size_t{bucket.begin + places[k]} * array.size,
-                      shared + sorter.position(k) * array.size, array.size);
-        }
-      });
+            for (unsigned k = 0; k < each && to != nullptr && sorter.position(k) < count; ++k) {
+              copy_record(to + std::size_t{bucket.begin + places[k]} * width,
+                          shared + sorter.position(k) * width, width);
+            }
+          });
     }
   }
 
@@ -91,8 +92,7 @@ class finisher {
                                                   loader.note(runs[0], parts[0].count);
                                                 });
     if (bucket.count == 0) return bucket;
-    tile_.for_each_strip(
-        [&](strip const& array, std::byte* shared) { loader.start_loading<threads>(shared, array); });
+    loader.start_loading(tile_);
     return {bucket.begin + source.shift, bucket.count};
   }
 
@@ -105,12 +105,13 @@ class finisher {
     extent const part = part_in_tile(last_.tables, source, threadIdx.x / subwarp);
     if (part.count == 0) return;
     std::size_t const first = tile_begin(last_.tables, source, threadIdx.x / subwarp) + part.begin;
-    tile_.for_each_strip([&](strip const& array, std::byte* /*shared*/) {
-      unsigned const bytes = ::min(part.count * array.size, 16 * line);
+    tile_.for_each_column(
+        [&](std::byte const* from, std::byte* /*to*/, unsigned width, std::byte* /*shared*/) {
+          unsigned const bytes = ::min(part.count * width, 16 * line);
 #pragma unroll 1
-      for (unsigned at = line * (threadIdx.x % subwarp); at < bytes; at += line * subwarp)
-        prefetch(array.from + first * array.size + at);
-    });
+          for (unsigned at = line * (threadIdx.x % subwarp); at < bytes; at += line * subwarp)
+            prefetch(from + first * width + at);
+        });
   }
 
   __device__ unsigned load_window(unsigned number, unsigned begin) const {

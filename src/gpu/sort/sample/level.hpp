@@ -21,19 +21,16 @@
 
 namespace muster::gpu_backend {
 
-struct strip {
-  std::byte const* from = nullptr;
-  std::byte* to = nullptr;  // null if it is no longer needed
-  unsigned size = 0;        // of an element; zero if there is no such strip
-};
-
-/// An item is an element of `keyed`, which holds its key, and one of `companion`.
+/// The records that a sort moves, in dense columns, of which the first holds the key. A column of `to` is
+/// null if its values are no longer needed. The count is that of `from`.
 struct items {
-  strip keyed;
-  strip companion;
+  core::table from;
+  core::table to;
   core::key_word key;
 
-  [[nodiscard]] MUSTER_PORTABLE unsigned item_size() const { return keyed.size + companion.size; }
+  [[nodiscard]] MUSTER_PORTABLE unsigned item_size() const {
+    return static_cast<unsigned>(from.record_size());
+  }
 };
 
 /// A bucket, or several neighbours taken as one: their runs lie side by side in every tile.

@@ -121,8 +121,7 @@ __device__ __forceinline__ void partition(items const& data, level const& step, 
                             mine.position);
     }
     __syncthreads();
-    items_tile.for_each_strip(
-        [&](strip const& array, std::byte* shared) { loader.start_loading<threads>(shared, array); });
+    loader.start_loading(items_tile);
   }
 
   auto const shape = tree.build(step, task);

@@ -7,7 +7,7 @@
 #include "gpu/block/collectives.cuh"
 #include "gpu/block/tile.cuh"
 #include "gpu/runtime/launch.cuh"
-#include "gpu/sort/sample/level.hpp"
+#include "gpu/sort/sample/shared_tile.cuh"
 
 namespace muster::gpu_backend {
 
@@ -106,19 +106,28 @@ class run_loader {
 
   /// Needs a barrier after `note`.
   template <unsigned Threads>
-  __device__ __forceinline__ void start_loading(std::byte* shared, strip const& array) const {
+  __device__ __forceinline__ void start_loading(shared_tile<Threads> const& tile) const {
+    tile.for_each_column([&](std::byte const* from, std::byte* /*to*/, unsigned width, std::byte* shared) {
+      start_loading<Threads>(shared, from, width);
+    });
+  }
+
+ private:
+  template <unsigned Threads>
+  __device__ __forceinline__ void start_loading(std::byte* shared, std::byte const* values,
+                                                unsigned width) const {
     unsigned const pieces = listed_;
-    with_width(core::common_alignment(array.from, array.size), [&](auto word) {
+    with_width(core::common_alignment(values, width), [&](auto word) {
       using word_type = decltype(word);
       constexpr int subwarp = sizeof word >= 8 ? 8 : 16;
       constexpr int at_once = 4;
-      unsigned const words = array.size / sizeof word;
+      unsigned const words = width / sizeof word;
       unsigned const lane = threadIdx.x % subwarp;
 #pragma unroll 1
       for (unsigned number = threadIdx.x / subwarp; number < pieces; number += Threads / subwarp) {
         auto const mine = cuda::std::bit_cast<piece>(reinterpret_cast<uint2 const*>(list_)[number]);
         auto const* from =
-            reinterpret_cast<word_type const*>(array.from) + lane + std::size_t{mine.address} * words;
+            reinterpret_cast<word_type const*>(values) + lane + std::size_t{mine.address} * words;
         auto* to = reinterpret_cast<word_type*>(shared) + lane + mine.position * words;
         int left = static_cast<int>(mine.length * words - lane);
 #pragma unroll 1
@@ -133,7 +142,6 @@ class run_loader {
     });
   }
 
- private:
   piece* list_;
   unsigned& listed_;
   extent window_;

@@ -1,5 +1,6 @@
 #include "gpu/sort/sample/sample_sort.hpp"
 
+#include <array>
 #include <cstdint>
 
 namespace muster::gpu_backend {
@@ -36,19 +37,14 @@ level next_level(level const& previous, int number, levels_plan const& plan, scr
 
 /// Where the levels put the items. Given segments do not lie where the levels take them to be, so there the
 /// output cannot serve.
-struct level_arrays {
-  std::byte* keyed[2];
-  std::byte* companion[2];
-
-  level_arrays(items const& data, levels_plan const& plan, bool is_given, scratch_arena& scratch)
-      : keyed{data.keyed.to != nullptr ? data.keyed.to : const_cast<std::byte*>(data.keyed.from)},
-        companion{data.companion.to} {
-    for (int side = is_given && plan.level_count > 1 ? 0 : 1; side < 2; ++side) {
-      keyed[side] = scratch.take<std::byte>(plan.load.count * data.keyed.size);
-      companion[side] = scratch.take<std::byte>(plan.load.count * data.companion.size);
-    }
-  }
-};
+std::array<core::table, 2> level_arrays(items const& data, levels_plan const& plan, bool is_given,
+                                        scratch_arena& scratch) {
+  core::table output = data.to;
+  output.count = {plan.load.count};
+  if (output.data() == nullptr) output.columns[0] = data.from.columns[0];
+  if (is_given && plan.level_count > 1) output = scratch.take_like(output);
+  return {output, scratch.take_like(output)};
+}
 
 bool has_levels(sample_sort_plan const& plan) {
   return plan.parts[0].level_count + plan.parts[1].level_count > 0;
@@ -63,9 +59,8 @@ longer_segments make_lists(sample_sort_plan const& plan, scratch_arena& scratch)
 
 void run_levels(job const& work, levels_plan const& plan, items data, core::live_count count,
                 given_segments given, scratch_arena scratch) {
-  strip const keyed = data.keyed;
-  strip const companion = data.companion;
-  level_arrays const arrays(data, plan, given.total != nullptr, scratch);
+  core::table const output = data.to;
+  auto const arrays = level_arrays(data, plan, given.total != nullptr, scratch);
 
   // Levels alternate between the output and the spare arrays, ending in the spare ones. The first level moves
   // items only within their tiles, so it may also work in place.
@@ -75,17 +70,13 @@ void run_levels(job const& work, levels_plan const& plan, items data, core::live
   step.lookahead = work.tuned().sample_sort.prefetch_distance;
   step.most_blocks = plan.most_blocks;
   for (int number = 0; number < plan.level_count; ++number) {
-    int const side = (plan.level_count - number) % 2;
-    data.keyed.to = arrays.keyed[side];
-    data.companion.to = arrays.companion[side];
+    data.to = arrays.at((plan.level_count - number) % 2);
     step = next_level(step, number, plan, scratch);
     choose_splitters(work, data, step);
     partition_tiles(work, data, step);
-    data.keyed.from = data.keyed.to;
-    data.companion.from = data.companion.to;
+    data.from = data.to;
   }
-  data.keyed.to = keyed.to;
-  data.companion.to = companion.to;
+  data.to = output;
   if (plan.merges) merge_buckets(work, step);
   finish_buckets(work, data, step, plan.finishing_blocks);
 }
@@ -97,7 +88,7 @@ std::size_t sample_sort_bytes(sample_sort_plan const& plan, items const& data, b
   if (has_segments && has_levels(plan)) make_lists(plan, scratch);
   std::size_t const lists = scratch.used();
   for (levels_plan const& part : plan.parts) {
-    level_arrays const arrays(data, part, has_segments, scratch);
+    level_arrays(data, part, has_segments, scratch);
     level step{};
     for (int number = 0; number < part.level_count; ++number) step = next_level(step, number, part, scratch);
     scratch.rewind(lists);
@@ -105,9 +96,9 @@ std::size_t sample_sort_bytes(sample_sort_plan const& plan, items const& data, b
   return scratch.peak();
 }
 
-void sample_sort(job const& work, sample_sort_plan const& plan, items const& data, core::live_count count,
+void sample_sort(job const& work, sample_sort_plan const& plan, items const& data,
                  device_segments const* segments, scratch_arena scratch) {
-  if (segments == nullptr) return run_levels(work, plan.parts[0], data, count, {}, scratch);
+  if (segments == nullptr) return run_levels(work, plan.parts[0], data, data.from.count, {}, scratch);
   if (!has_levels(plan)) return sort_short_segments(work, plan, data, *segments, {});
   longer_segments const longer = make_lists(plan, scratch);
   clear(work, longer.lists[0].total, 2 * sizeof(given_segments::totals));

@@ -11,11 +11,11 @@ namespace muster::gpu_backend {
 
 std::size_t sample_sort_bytes(sample_sort_plan const& plan, items const& data, bool has_segments);
 
-/// Sorts each strip from `from` to `to`, which are one array or apart, and one array if there are `segments`.
-/// A null `keyed.to` means that the keys are not wanted afterwards, and that `keyed.from` may be overwritten.
+/// `from` and `to` are the same or apart, and the same if there are `segments`. If the keys are not wanted
+/// afterwards, their column may be overwritten.
 /// With no segments and a count of zero `scratch` is not touched, so it may be memory that is then still in
 /// use.
-void sample_sort(job const& work, sample_sort_plan const& plan, items const& data, core::live_count count,
+void sample_sort(job const& work, sample_sort_plan const& plan, items const& data,
                  device_segments const* segments, scratch_arena scratch);
 
 /// Sorts the segments that fit in a block, in place, and adds the others to `longer`.

@@ -110,8 +110,7 @@ __device__ __forceinline__ void draw(items const& data, level const& step, segme
 #pragma unroll
     for (unsigned k = 0; k < Batch; ++k) address[k] += mine.begin + mine.shift;
   }
-  data.key.read_moved([&](int k) { return data.keyed.from + std::size_t{address[k]} * data.keyed.size; },
-                      codes);
+  data.key.read_moved([&](int k) { return data.from.columns[0].at(address[k]); }, codes);
 }
 
 // If the plan `samples_by_grid`, two kernels run first. All segments then move through the array together.
