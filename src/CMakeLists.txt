@@ -48,6 +48,7 @@ if(MUSTER_CUDA)
     gpu/primitives/cycles.cu
     gpu/primitives/encode.cu
     gpu/primitives/gather.cu
+    gpu/primitives/merge.cu
     gpu/primitives/permute.cu
     gpu/primitives/radix_tags.cu
     gpu/primitives/segments.cu
@@ -74,7 +75,6 @@ if(MUSTER_CUDA)
     gpu/segmented/extremes.cu
     gpu/segmented/segmented.cu
     gpu/segmented/sum.cu
-    gpu/sort/merge_pieces.cu
     gpu/sort/pieces.cpp
     gpu/sort/radix_records.cu
     gpu/sort/sample/finish.cu

@@ -67,7 +67,7 @@ endif()
 muster_discover_tests(muster_tests)
 
 if(MUSTER_CUDA)
-  foreach(tuning least_shared_memory small_gpu overfull_buckets missed_thresholds)
+  foreach(tuning least_shared_memory small_gpu overfull_buckets missed_thresholds short_pieces)
     add_test(NAME gpu_tests_with.${tuning} COMMAND muster_tests --gtest_filter=*gpu_device_data:counted*gpu_graph:gpu_scratch.the_measured*)
     set_tests_properties(gpu_tests_with.${tuning} PROPERTIES
       ENVIRONMENT MUSTER_TEST_TUNING=${tuning} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")

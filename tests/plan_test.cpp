@@ -74,6 +74,12 @@ TEST(plans, sorts_follow_count_key_and_record) {
   EXPECT_EQ(choose(std::size_t{1} << 32U, 72, 64), sort_strategy::radix_tags);
 }
 
+TEST(plans, pieces_are_few_and_even) {
+  EXPECT_EQ(plan_sort(by_member(4'400'000'000, 4, 32), large_gpu).piece, 2'200'000'000);
+  EXPECT_EQ(plan_sort(by_member(2 * most_for_32_bits, 4, 32), large_gpu).piece, most_for_32_bits);
+  EXPECT_EQ(plan_sort(by_member(9'000'000'001, 4, 32), large_gpu).piece, 3'000'000'016);
+}
+
 TEST(plans, wide_records_follow_their_tags_as_count_and_memory_allow) {
   sort_shape shape = by_member(100'000, 128, 32);
   shape.key_function_can_copy = true;

@@ -4,11 +4,12 @@
 
 #include "gpu/block/move.cuh"
 #include "gpu/primitives/tags.hpp"
-#include "gpu/runtime/module.cuh"
+#include "gpu/runtime/thrust.cuh"
 
 namespace muster::gpu_backend {
 
 void radix_sort_tags(job& work, core::table& tags, core::table& spare, int bits) {
+  prepare_cub(work);
   with_integers(tags.columns[0], [&](auto* first_code) {
     with_integers(tags.columns[1], [&](auto* first_index) {
       using code = std::decay_t<decltype(*first_code)>;

@@ -1,10 +1,35 @@
-// Sorts host records that do not fit on the GPU, a piece at a time.
+// Sorts that go a piece at a time: of more records than 32-bit positions reach, and of host records that do
+// not fit on the GPU.
 #include <algorithm>
+#include <utility>
 
 #include "gpu/backend.hpp"
+#include "gpu/primitives/merge.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
+
+void sort_and_merge_pieces(job& work, sort_task const& task, core::key_list const& keys) {
+  std::size_t const count = task.output.size();
+  std::size_t const piece = task.plan.piece;
+  for (std::size_t begin = 0; begin < count; begin += piece) {
+    core::live_count const length{std::min(piece, count - begin)};
+    core::column const from = task.input.columns[0].from(begin);
+    work.briefly([&] {
+      sort_on_device(work, {{length, from}, {length, task.output.columns[0].from(begin)}}, keys,
+                     core::columns_in(from, keys));
+    });
+  }
+  // The spare array takes the place of the pieces' scratch, so the whole needs one copy of the records.
+  core::table sorted = task.output;
+  core::table spare = work.scratch_like(sorted);
+  for (std::size_t length = piece; length < count; length *= 2) {
+    merge_pairs(work, core::pack_keys(keys, core::columns_in(sorted.columns[0], keys)).front(), sorted,
+                length, spare);
+    std::swap(sorted, spare);
+  }
+  if (sorted.data() != task.output.data()) work.copy(sorted, task.output);
+}
 
 void sort_pieces(detail::call const& call, core::array const& input, std::size_t piece,
                  core::array const& output, core::key_list const& keys) {

@@ -49,6 +49,7 @@ struct sort_plan {
   std::size_t code_size = 4;
   std::size_t index_size = 4;
   unsigned tile = 0;          ///< For `one_block` and `few_tiles`.
+  std::size_t piece = 0;      ///< For `merged_pieces`.
   bool checks_order = false;  ///< Keys that are in order already then skip the sort.
   record_step after_tags = record_step::none;
   bool key_function_copies = false;  ///< It reads the records whole, so it makes the copy to gather from.
@@ -62,8 +63,10 @@ inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t code_s
   if (shape.segments != nullptr)
     return moves_records ? sort_strategy::sample_records : sort_strategy::sample_tags;
   // Tags with 64-bit indices would take many times the memory of narrow records.
-  if (shape.count > most_for_32_bits)
-    return is_item && shape.keys_are_members ? sort_strategy::merged_pieces : sort_strategy::radix_tags;
+  if (shape.count > tuned.sort.longest_piece && is_item && shape.keys_are_members &&
+      !shape.count_is_on_device)
+    return sort_strategy::merged_pieces;
+  if (shape.count > most_for_32_bits) return sort_strategy::radix_tags;
 
   if (shape.key_words == 1 && shape.count <= most_for_few_tiles) {
     std::size_t const record_size = shape.is_argsort ? 0 : shape.output_size;
@@ -103,6 +106,10 @@ inline sort_plan plan_sort(sort_shape const& shape, tuning const& tuned) {
   if (is(sort_strategy::one_block)) plan.tile = static_cast<unsigned>(shape.count);
   if (is(sort_strategy::few_tiles))
     plan.tile = shape.count <= two_each::most * most_small_tiles ? two_each::most : four_each::most;
+  if (is(sort_strategy::merged_pieces)) {
+    std::size_t const pieces = core::divide_up(shape.count, tuned.sort.longest_piece);
+    plan.piece = core::round_up(core::divide_up(shape.count, pieces), 16);  // all are aligned as the array is
+  }
 
   bool const sorts_tags = is(sort_strategy::sample_tags) || is(sort_strategy::radix_tags);
   if (sorts_tags) {
@@ -134,11 +141,11 @@ inline constexpr std::size_t table_slack = std::size_t{64} << 10U;
 
 /// The counts above which a plan may change its form. Between them, the need for scratch never falls by more
 /// than `table_slack`.
-constexpr std::array<std::size_t, 7> plan_boundaries(tuning const& tuned) {
+constexpr std::array<std::size_t, 8> plan_boundaries(tuning const& tuned) {
   sample_sort_tuning const& sample = tuned.sample_sort;
   return {most_for_few_tiles,       tuned.sort.radix_from - 1, fewest_in_cycles - 1,
           sample.small_tiles_up_to, sample.long_threads_above, sample.double_tiles_above,
-          most_for_32_bits};
+          tuned.sort.longest_piece, most_for_32_bits};
 }
 
 }  // namespace muster::gpu_backend

@@ -8,6 +8,8 @@
 
 #include <muster/detail/config.hpp>
 
+#include "gpu/tuning/shapes.hpp"
+
 namespace muster::gpu_backend {
 
 struct device_properties {
@@ -41,6 +43,8 @@ struct sort_tuning {
   std::size_t narrow_item = 8;
   /// Wider items are better sorted by their tags, and moved once.
   std::size_t widest_moved_item = 40;
+  /// More records are sorted in pieces, and merged. A multiple of 16.
+  std::size_t longest_piece = most_for_32_bits;
 };
 
 struct sample_sort_tuning {
