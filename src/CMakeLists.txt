@@ -51,6 +51,7 @@ if(MUSTER_CUDA)
     gpu/primitives/merge.cu
     gpu/primitives/permute.cu
     gpu/primitives/radix_tags.cu
+    gpu/primitives/runs.cu
     gpu/primitives/segments.cu
     gpu/reduce/extremes.cu
     gpu/reduce/sum.cu

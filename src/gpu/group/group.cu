@@ -3,62 +3,15 @@
 // table, only the GPU knows whether they fit. The sort is then queued as well, with a count that is zero if
 // they do.
 #include "gpu/backend.hpp"
-#include "gpu/block/move.cuh"
 #include "gpu/block/publish.cuh"
-#include "gpu/block/readers.cuh"
 #include "gpu/group/hash_aggregate.hpp"
 #include "gpu/group/plan.hpp"
-#include "gpu/primitives/compaction.cuh"
 #include "gpu/primitives/gather.hpp"
 #include "gpu/segmented/segmented.hpp"
 #include "gpu/sort/task.hpp"
 
 namespace muster::gpu_backend {
 namespace {
-
-struct run_list {
-  core::run_finder finder;
-  core::live_count count;
-  mark_set starts;
-  std::uint64_t* offsets;
-  std::size_t capacity;
-};
-
-__global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
-    mark_runs(previous_kernel const previous, __grid_constant__ run_list const runs) {
-  previous.await();
-  runs.starts.mark_share(blockIdx.x, runs.count.get(), [&](std::size_t begin, unsigned length, auto mark) {
-    runs.finder.with_test([&](auto load, auto starts_run) {
-      stride_over<4>(
-          length, [&](unsigned i) { return load(begin + i); },
-          [&](auto const& loaded, unsigned i) {
-            if (starts_run(loaded, begin + i)) mark(i);
-          });
-    });
-  });
-}
-
-__global__ void __launch_bounds__(reduce_threads)
-    count_runs(previous_kernel const previous, __grid_constant__ run_list const runs,
-               group_progress* progress) {
-  previous.await();
-  std::size_t const groups = runs.starts.find_starts();
-  if (threadIdx.x > 0) return;
-  if (groups > 0) progress->groups = groups;
-  progress->to_reduce = groups <= runs.capacity ? groups : 0;
-  runs.offsets[progress->to_reduce] = runs.count.get();
-}
-
-__global__ void __launch_bounds__(reduce_threads)
-    list_runs(previous_kernel const previous, __grid_constant__ run_list const runs,
-              group_arrays const sorted) {
-  previous.await();
-  if (sorted.progress->to_reduce == 0) return;
-  runs.starts.for_each_mark([&](std::size_t group, std::size_t start) {
-    runs.offsets[group] = start;
-    copy_record(sorted.group_keys.at(group), sorted.keys.at(start), sorted.keys.width);
-  });
-}
 
 __global__ void __launch_bounds__(reduce_threads)
     write_lengths(previous_kernel const previous, std::uint64_t const* offsets, core::live_count const groups,
@@ -72,10 +25,12 @@ __global__ void __launch_bounds__(reduce_threads)
     publish_groups(previous_kernel const previous, group_progress const* progress, std::size_t const records,
                    std::size_t const capacity, result_sink const sink) {
   previous.await();
-  publish(core::group_result(records, capacity, progress->verdict.overflow != 0, progress->groups), sink);
+  publish(core::group_result(records, capacity, progress->verdict.overflow != 0, progress->groups.found),
+          sink);
 }
 
-void reduce_sorted(job& work, core::group_query const& query, group_arrays arrays, core::live_count count) {
+void reduce_sorted(job& work, core::group_query const& query, group_arrays const& arrays,
+                   core::live_count count) {
   core::pair_layout const layout(query);
   core::column const pairs = work.scratch_column(count.capacity, layout.size);
   core::column unsorted = pairs;
@@ -97,23 +52,19 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays array
                    {core::as_member(query.key, {count, pairs}, layout.key_offset)},
                    {layout.keys_in(unsorted)});
   });
-  arrays.keys = layout.keys_in(pairs);
 
   std::size_t const capacity = query.group_keys.size();
-  run_list const runs{{query.key.key, arrays.keys},
-                      count,
-                      mark_set(work, count.capacity),
-                      work.scratch<std::uint64_t>(capacity + 1),
-                      capacity};
-  grid const shares{runs.starts.shares(), reduce_threads};
-  launch(work, mark_runs, shares, runs);
-  launch(work, count_runs, {1, reduce_threads}, runs, arrays.progress);
-  launch(work, list_runs, shares, runs, arrays);
+  auto* const offsets = work.scratch<std::uint64_t>(capacity + 1);
+  find_runs(work, query.key.key, {count, layout.keys_in(pairs)}, {{capacity}, arrays.group_keys}, offsets,
+            &arrays.progress->groups);
 
-  core::live_count const groups{capacity, &arrays.progress->to_reduce, true};
-  if (query.wanted.what == core::aggregate::count)
-    return launch(work, write_lengths, shares, runs.offsets, groups, arrays.output);
-  core::segment_table const table{reinterpret_cast<std::byte const*>(runs.offsets), true, 0, groups,
+  core::live_count const groups{capacity, &arrays.progress->groups.listed, true};
+  if (query.wanted.what == core::aggregate::count) {
+    std::size_t const blocks =
+        std::min<std::size_t>(capacity / reduce_threads + 1, work.tuned().launch.few_blocks);
+    return launch(work, write_lengths, {blocks, reduce_threads}, offsets, groups, arrays.output);
+  }
+  core::segment_table const table{reinterpret_cast<std::byte const*>(offsets), true, 0, groups,
                                   count.capacity};
   aggregate_segments(work, {table, &arrays.progress->verdict}, query.wanted, layout.values_in(pairs),
                      arrays.output);

@@ -37,7 +37,7 @@ struct group_table {
 
   [[nodiscard]] __device__ unsigned slots() const { return (1U << slot_bits) + 1; }
   [[nodiscard]] __device__ bool has_overflowed() const {
-    return cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>(progress->groups)
+    return cuda::atomic_ref<std::uint64_t, cuda::thread_scope_device>(progress->groups.found)
                .load(cuda::memory_order_relaxed) > capacity;
   }
 
@@ -60,7 +60,7 @@ struct group_table {
   __device__ void list(std::uint64_t code, unsigned slot) const {
     auto const finders = cooperative_groups::coalesced_threads();
     cell const first = finders.thread_rank() == 0
-                           ? atomicAdd(reinterpret_cast<cell*>(&progress->groups), finders.size())
+                           ? atomicAdd(reinterpret_cast<cell*>(&progress->groups.found), finders.size())
                            : 0;
     if (cell const number = finders.shfl(first, 0) + finders.thread_rank(); number < capacity)
       core::set_index(listed_codes, number, code), listed_slots[number] = slot;
@@ -222,11 +222,11 @@ __global__ void __launch_bounds__(write_threads)
   using total = core::fixed_point<typename Format::total>;
   previous.await();
   std::size_t const group = grid_thread();
-  if (table.progress->groups > table.capacity) {
+  if (table.progress->groups.found > table.capacity) {
     if (group == 0) table.progress->to_sort = records;
     return;
   }
-  if (group >= table.progress->groups) return;
+  if (group >= table.progress->groups.found) return;
   unsigned const slot = table.listed_slots[group];
   std::uint64_t const key = (slot + 1 == table.slots() ? 0 : table.codes[slot]) ^ key_flip;
   for (std::size_t i = 0; i < out.group_keys.width; ++i)
@@ -278,9 +278,10 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
            key, value, count, table, pairs);
   });
 
-  sort_by_codes(
-      work, {{capacity, arrays.progress, true}, core::column::dense(table.listed_slots, sizeof(unsigned))},
-      table.listed_codes, key.bits);
+  sort_by_codes(work,
+                {{capacity, &arrays.progress->groups.found, true},
+                 core::column::dense(table.listed_slots, sizeof(unsigned))},
+                table.listed_codes, key.bits);
   launch(work, write_groups<Format>, {core::divide_up(capacity, write_threads), write_threads}, table, arrays,
          key.fields[0].encode.flip, count);
 }

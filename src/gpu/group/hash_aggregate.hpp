@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/groups.hpp"
+#include "gpu/primitives/runs.hpp"
 #include "gpu/primitives/segments.hpp"
 #include "gpu/runtime/job.hpp"
 
@@ -11,10 +12,8 @@ namespace muster::gpu_backend {
 
 /// How far a reduction by key has come. It starts as zeros.
 struct group_progress {
-  std::uint64_t groups;
-  std::uint64_t to_sort;    // all the records, if the hash table overflowed
-  std::uint64_t to_reduce;  // the runs that the sort found, if the outputs can hold them
-
+  run_counts groups;      // hash aggregation counts only those found
+  std::uint64_t to_sort;  // all the records, if the hash table overflowed
   segment_verdict verdict;
 };
 
@@ -27,8 +26,8 @@ struct group_arrays {
   group_progress* progress;
 };
 
-/// Writes the outputs and `groups` if there are at most `capacity` groups. Otherwise sets `to_sort`, and
-/// leaves `groups` above `capacity`.
+/// Writes the outputs and `groups.found` if there are at most `capacity` groups. Otherwise sets `to_sort`,
+/// and leaves `groups.found` above `capacity`.
 void hash_aggregate(job& work, core::group_query const& query, group_arrays const& arrays, unsigned capacity);
 
 }  // namespace muster::gpu_backend
