@@ -31,7 +31,7 @@ if(MUSTER_PEER_RAFT)
 endif()
 
 add_library(muster_contests OBJECT
-  groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segment_offsets.cu segment_reductions.cu
+  beyond_32_bits.cu groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segment_offsets.cu segment_reductions.cu
   segment_sorts.cu separate_arrays.cu several_keys.cu short_keys.cu sort_input.cu sorts.cpp stopwatch.cu top_k.cu
   workloads.cu)
 target_link_libraries(muster_contests PUBLIC muster_referee CUDA::cudart_static)
@@ -40,6 +40,12 @@ muster_set_warnings(muster_contests)
 
 add_executable(muster_benchmarks)
 target_link_libraries(muster_benchmarks PRIVATE muster_contests top_k_peers)
+
+add_executable(muster_step_benchmarks sort_input.cu steps.cu steps_main.cpp stopwatch.cu $<TARGET_OBJECTS:muster>)
+target_include_directories(muster_step_benchmarks PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(muster_step_benchmarks PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+target_link_libraries(muster_step_benchmarks PRIVATE muster_referee muster_highway CUDA::cudart_static)
+muster_set_warnings(muster_step_benchmarks)
 
 # Thrust and CUB compile a sort for each record type, which is slow, so each size builds on its own.
 foreach(size 4 8 12 16 20 28 32 64 128 248)

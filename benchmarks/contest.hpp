@@ -64,6 +64,7 @@ std::string class_of(std::string const& family, std::size_t count, bool is_preso
 void add_reduction_contests();
 void add_several_key_contests();
 void add_sort_contests();
+void add_beyond_32_bits_contest();
 void add_short_key_contests();
 void add_separate_array_contests();
 void add_interface_contests();
@@ -75,5 +76,6 @@ void add_segment_offset_contests();
 void add_group_contests();
 void add_host_sort_contests();
 void add_host_call_contests();
+void add_step_contests();
 
 }  // namespace bench

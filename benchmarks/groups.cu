@@ -10,6 +10,7 @@
 
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cuda/std/tuple>
 #include <string>
 
 #include <muster/muster.hpp>
@@ -62,7 +63,7 @@ struct term_of {
 };
 
 struct as_pair {
-  __device__ thrust::tuple<std::uint32_t, float> operator()(sale const& item) const {
+  __device__ cuda::std::tuple<std::uint32_t, float> operator()(sale const& item) const {
     return {item.shop, item.amount};
   }
 };

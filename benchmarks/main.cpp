@@ -39,6 +39,7 @@ int main(int argc, char** argv) {
     for (int i = 1; i < argc; ++i) apply_option(argv[i]);
     if (!muster::gpu_available()) throw std::runtime_error("the benchmarks need a GPU");
     start_gpu_for_host_data();
+    bench::add_beyond_32_bits_contest();  // first, while the pools are empty
     bench::add_reduction_contests();
     bench::add_several_key_contests();
     bench::add_sort_contests();

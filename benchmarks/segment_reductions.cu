@@ -14,12 +14,13 @@ namespace bench {
 namespace {
 
 // An operation makes a `state` of an element, and combines two. `reference` is what answers are checked
-// against, and `answer` what muster writes.
+// against, `answer` what muster writes, and `row_state` a state as CUB's fixed-size form names it.
 
 struct sum {
   using state = float;
   using answer = float;
   using reference = double;
+  using row_state = state;
   static constexpr char const* name = "sum";
   float const* values;
 
@@ -49,6 +50,7 @@ struct argmax {
   using state = cub::KeyValuePair<int, float>;
   using answer = int;
   using reference = state;
+  using row_state = cuda::std::pair<int, float>;
   static constexpr char const* name = "argmax";
   float const* values;
 
@@ -138,7 +140,9 @@ class segment_reduction {
                   peer("CUB by key", [this] { reduce_by_key(); })}};
 #if CCCL_VERSION >= 3'002'000
     if (row_length_ != 0)
-      game.peers.push_back(peer("CUB fixed size", [this] { with_cub(states_.data(), row_length_); }));
+      game.peers.push_back(peer("CUB fixed size", [this] {
+        with_cub(reinterpret_cast<typename Operation::row_state*>(states_.data()), row_length_);
+      }));
 #endif
     add_lanes<1>(game);
     add_lanes<4>(game);

@@ -1,0 +1,273 @@
+// The library's whole-array steps, each against the Thrust or CUB form that could replace it. Such a form
+// must also take its sizes at run time, and perhaps its count from device memory.
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/tabulate_output_iterator.h>
+#include <thrust/tabulate.h>
+
+#include <cub/device/device_select.cuh>
+#include <string>
+
+#include <muster/scratch.hpp>
+
+#include "contest.hpp"
+#include "cuda_support.hpp"
+#include "gpu/primitives/gather.hpp"
+#include "gpu/primitives/runs.hpp"
+#include "gpu/primitives/segments.hpp"
+#include "gpu/primitives/tags.hpp"
+#include "gpu/runtime/job.hpp"
+#include "sort_input.hpp"
+
+namespace bench {
+namespace {
+
+using muster::core::column;
+using muster::core::live_count;
+using muster::core::table;
+using muster::gpu_backend::job;
+
+template <class Steps>
+void run_job(Steps steps) {
+  job::run({"a step", muster::on(nullptr)}, steps);
+}
+
+template <class Function>
+void for_each_index(std::size_t count, Function function) {
+  thrust::for_each_n(thrust::cuda::par_nosync, thrust::counting_iterator<unsigned>(0), count, function);
+}
+
+/// A capacity, and perhaps a count in device memory.
+class step_size {
+ public:
+  step_size(std::size_t capacity, std::size_t in_use) : count{capacity} {
+    check(cudaMemcpy(on_device_.data(), &in_use, sizeof in_use, cudaMemcpyDefault));
+    if (in_use != capacity) count = {capacity, on_device_.data(), true};
+  }
+
+  live_count count;
+
+ private:
+  buffer<std::size_t> on_device_{1};
+};
+
+/// Both must leave the same bytes in `output`.
+template <class T, class Steps, class Peer>
+void hold_step(referee const& hold, buffer<T> const& output, Steps steps, char const* peer_name, Peer peer) {
+  std::size_t const bytes = output.size() * sizeof(T);
+  auto const reset = [&] { check(cudaMemsetAsync(output.data(), 0xff, bytes)); };
+  reset();
+  peer();
+  std::uint64_t const expected = fingerprint(output.data(), bytes);
+  auto const is_right = [&] { return fingerprint(output.data(), bytes) == expected; };
+  hold({clock_kind::device,
+        0,
+        reset,
+        {"muster", [&] { run_job(steps); }, is_right},
+        {{peer_name, peer, is_right}}});
+}
+
+struct random_below {
+  std::size_t limit;
+
+  __device__ std::uint32_t operator()(std::size_t i) const { return scramble(i) % limit; }
+};
+
+struct divided_by {
+  unsigned divisor;
+
+  __device__ std::uint32_t operator()(unsigned i) const { return i / divisor; }
+};
+
+template <class Make>
+void fill(buffer<std::uint32_t> const& values, Make make) {
+  thrust::tabulate(thrust::device, values.data(), values.data() + values.size(), make);
+}
+
+/// Without an `order`, it copies.
+template <class Word>
+struct move_word {
+  column from;
+  std::uint32_t const* order;
+  live_count count;
+  column to;
+  unsigned words = from.width / sizeof(Word);
+
+  __device__ void operator()(unsigned i) const {
+    unsigned const record = i / words;
+    if (record >= count.get()) return;
+    reinterpret_cast<Word*>(to.at(record))[i % words] =
+        reinterpret_cast<Word const*>(from.at(order != nullptr ? order[record] : record))[i % words];
+  }
+};
+
+template <class Word, std::size_t Size>
+void hold_gather(referee const& hold, live_count count) {
+  buffer<std::uint32_t> const input(count.capacity * Size / 4);
+  buffer<std::uint32_t> const output(input.size());
+  buffer<std::uint32_t> const order(count.capacity);
+  fill(input, random_below{~0U});
+  fill(order, random_below{count.capacity});
+  table const from{count, column::dense(input.data(), Size)};
+  table const to{count, column::dense(output.data(), Size)};
+  hold_step(
+      hold, output, [&](job& work) { gather(work, from, column::dense(order.data(), 4), to); },
+      "thrust::for_each",
+      [&] {
+        for_each_index(to.bytes() / sizeof(Word),
+                       move_word<Word>{from.columns[0], order.data(), count, to.columns[0]});
+      });
+}
+
+/// A member of 4 B, from records of 16 B.
+void hold_copy(referee const& hold, live_count count) {
+  buffer<std::uint32_t> const input(4 * count.capacity);
+  buffer<std::uint32_t> const output(count.capacity);
+  fill(input, random_below{~0U});
+  column const from{input.data(), 4, 16};
+  column const to = column::dense(output.data(), 4);
+  hold_step(
+      hold, output, [&](job& work) { copy_column(work, from, count, to); }, "thrust::for_each",
+      [&] { for_each_index(count.capacity, move_word<std::uint32_t>{from, nullptr, count, to}); });
+}
+
+/// It has one field, which is the peer's best case.
+struct write_tag {
+  muster::core::key_field field;
+  table tags;
+
+  __device__ void operator()(unsigned i) const {
+    if (i >= tags.count.get()) return;
+    std::uint32_t code[1] = {};
+    field.add_to([&](int /*k*/) { return field.values.at(i); }, code);
+    tags.columns[0].as<std::uint32_t>()[i] = code[0];
+    tags.columns[1].as<std::uint32_t>()[i] = i;
+  }
+};
+
+/// As for a sort in place of 64 B records, which are copied too.
+void hold_encode(referee const& hold, live_count count) {
+  std::size_t const capacity = count.capacity;
+  buffer<std::uint32_t> const input(16 * capacity);
+  buffer<std::uint32_t> const output(18 * capacity);
+  fill(input, random_below{~0U});
+  column const records = column::dense(input.data(), 64);
+  column const copy = column::dense(output.data(), 64);
+  table const tags{count, column::dense(copy.at(capacity), 4),
+                   column::dense(copy.at(capacity) + 4 * capacity, 4)};
+  muster::core::key_word const word = muster::core::word_of_codes(records.member(0, 4), 32);
+  hold_step(
+      hold, output, [&](job& work) { encode_and_copy(work, word, tags, records, copy.first); },
+      "thrust::for_each",
+      [&] {
+        for_each_index(4 * capacity, move_word<uint4>{records, nullptr, count, copy});
+        for_each_index(capacity, write_tag{word.fields[0], tags});
+      });
+}
+
+struct starts_run {
+  std::uint32_t const* keys;
+  live_count count;
+
+  __device__ bool operator()(unsigned i) const {
+    return i < count.get() && (i == 0 || keys[i] != keys[i - 1]);
+  }
+};
+
+struct list_run {
+  std::uint32_t const* keys;
+  std::uint32_t* first_keys;
+  std::uint64_t* offsets;
+
+  __device__ void operator()(std::size_t run, unsigned start) const {
+    first_keys[run] = keys[start], offsets[run] = start;
+  }
+};
+
+/// The runs' keys are checked. The peer is told that keys are 32-bit integers.
+template <unsigned Length>
+void hold_runs(referee const& hold, live_count count) {
+  buffer<std::uint32_t> const keys(count.capacity);
+  buffer<std::uint32_t> const first_keys(count.capacity / Length + 1);
+  buffer<std::uint64_t> const offsets(first_keys.size() + 1);
+  buffer<muster::gpu_backend::run_counts> const counts(1);
+  buffer<char> const storage(16 << 20);
+  fill(keys, divided_by{Length});
+  muster::detail::key key;
+  key.type = muster::detail::scalar::uint32;
+  hold_step(
+      hold, first_keys,
+      [&](job& work) {
+        find_runs(work, key, {count, column::dense(keys.data(), 4)},
+                  {first_keys.data(), first_keys.size(), 4}, offsets.data(), counts.data());
+      },
+      "cub::DeviceSelect",
+      [&] {
+        std::size_t bytes = storage.size();
+        check(cub::DeviceSelect::If(
+            storage.data(), bytes, thrust::counting_iterator<unsigned>(0),
+            thrust::make_tabulate_output_iterator(list_run{keys.data(), first_keys.data(), offsets.data()}),
+            &counts.data()->found, static_cast<int>(count.capacity), starts_run{keys.data(), count}));
+      });
+}
+
+struct check_offset {
+  muster::core::segment_table segments;
+  unsigned* is_bad;
+
+  __device__ void operator()(unsigned i) const {
+    if (!segments.is_sound(i)) *is_bad = 1;
+  }
+};
+
+/// Only the last offset is past the limit, and both must find it.
+void hold_offsets(referee const& hold, std::size_t count) {
+  buffer<std::uint32_t> const offsets(count + 1);
+  buffer<unsigned> const is_bad(1);
+  fill(offsets, divided_by{1});
+  muster::core::segment_list list{
+      {offsets.data(), offsets.size(), 4},
+      {reinterpret_cast<std::byte*>(offsets.data()), false, 0, {count}, count - 1}};
+  list.offsets.on_device = true;
+  unsigned const* verdict = nullptr;  // in a workspace, so that it outlasts the job
+  muster::workspace scratch(1 << 20);
+  auto const with_muster = [&] {
+    job::run({"a step", muster::on(nullptr).with(scratch)},
+             [&](job& work) { verdict = &check_segments(work, list).verdict->bad_offsets; });
+  };
+  auto const peer = [&] {
+    check(cudaMemsetAsync(is_bad.data(), 0, sizeof(unsigned)));
+    for_each_index(count + 1, check_offset{list.table, is_bad.data()});
+  };
+  hold({clock_kind::device,
+        0,
+        {},
+        {"muster", with_muster, [&] { return read(verdict) != 0; }},
+        {{"thrust::for_each", peer, [&] { return read(is_bad.data()) != 0; }}}});
+}
+
+}  // namespace
+
+void add_step_contests() {
+  for (auto const& [family, contest] : {std::pair{"gather/4B/", &hold_gather<std::uint32_t, 4>},
+                                        {"gather/64B/", &hold_gather<uint4, 64>},
+                                        {"gather/248B/", &hold_gather<uint2, 248>},
+                                        {"copy_column/", &hold_copy},
+                                        {"encode/", &hold_encode},
+                                        {"runs/8/", &hold_runs<8>},
+                                        {"runs/1000/", &hold_runs<1000>}}) {
+    for (auto const& [capacity, in_use] :
+         {std::pair{100'000, 100'000}, {1 << 24, 1 << 24}, {1 << 24, 1000}}) {
+      std::string const name = family + count_name(capacity) + (in_use != capacity ? "/few_in_use" : "");
+      add_contest("step", name, [run = contest, capacity = capacity, in_use = in_use](referee const& hold) {
+        run(hold, step_size(capacity, in_use).count);
+      });
+    }
+  }
+  for (std::size_t const count : {10'000, 1 << 24})
+    add_contest("step", "check_offsets/" + count_name(count),
+                [=](referee const& hold) { hold_offsets(hold, count); });
+}
+
+}  // namespace bench
