@@ -33,20 +33,24 @@ __device__ __forceinline__ void pipelined_loop(unsigned thread, unsigned count, 
       if (unsigned const i = first + k * Threads; i < count) loaded[k] = load(i);
     }
   };
-  load_batch(thread);
-  meanwhile();
+  if (Refill == refill::per_load) load_batch(thread);
+  unsigned first = thread;
 #pragma unroll 1
-  for (unsigned first = thread; first < count; first += step) {
+  do {
+    if (Refill == refill::per_batch) load_batch(first);
+    if (first == thread) meanwhile();
 #pragma unroll
     for (unsigned k = 0; k < InFlight; ++k) {
-      unsigned const i = first + k * Threads;
-      if (i >= count) return;
-      auto const arrived = loaded[k];
-      if (Refill == refill::per_load && i + step < count) loaded[k] = load(i + step);
-      use(arrived, i);
+      if (unsigned const i = first + k * Threads; i < count) {
+        auto const arrived = loaded[k];
+        if (Refill == refill::per_load && i + step < count) loaded[k] = load(i + step);
+        use(arrived, i);
+      } else if (Refill == refill::per_load) {
+        return;
+      }
     }
-    if (Refill == refill::per_batch) load_batch(first + step);
-  }
+    first += step;
+  } while (first < count);
 }
 
 }  // namespace muster::detail
