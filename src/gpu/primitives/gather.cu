@@ -16,16 +16,22 @@ constexpr unsigned in_flight = sizeof(Word) == 16 ? 4 : 8;
 /// Neighbouring threads take neighbouring words of the output, so stores coalesce, and so do the loads of a
 /// record.
 template <class Word, class Index>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, 4)
     gather_words(previous_kernel const previous, Word const* from, Word* to, Index const* order,
                  core::live_count live, unsigned words, unsigned records_per_step) {
+  // A step of one record needs no division, and any other is short enough for a quick one.
+  small_divisor const divisor(records_per_step > 1 ? words : 1);
+  unsigned const mask = records_per_step > 1 ? ~0U : 0;
   previous.await();
   std::size_t const count = live.get();
   for (std::size_t first = std::size_t{blockIdx.x} * records_per_step; first < count;
        first += std::size_t{gridDim.x} * records_per_step) {
     block_move<threads, in_flight<Word>>(
         static_cast<unsigned>(::min(count - first, std::size_t{records_per_step})) * words,
-        [&](unsigned i) { return from[std::size_t{order[first + i / words]} * words + i % words]; },
+        [&](unsigned i) {
+          unsigned const record = divisor.quotient(i) & mask;
+          return from[std::size_t{order[first + record]} * words + (i - record * words)];
+        },
         [&](unsigned i, Word word) { to[first * words + i] = word; });
   }
 }
@@ -38,7 +44,9 @@ void gather(job const& work, core::table const& from, core::column order, core::
     with_width(move_width(source.first, to.columns[i].first, source.width), [&](auto word) {
       using word_type = decltype(word);
       auto const words = static_cast<unsigned>(source.width / sizeof word);
-      unsigned const per_step = std::max(1U, threads * in_flight<word_type> / words);
+      // A small array takes a word a thread, and so more blocks.
+      bool const is_small = to.size() * words <= std::size_t{threads} * work.tuned().launch.few_blocks * 2;
+      unsigned const per_step = std::max(1U, threads * (is_small ? 1 : in_flight<word_type>) / words);
       with_integers(order, [&](auto* indices) {
         launch(work, gather_words<word_type, std::decay_t<decltype(*indices)>>,
                {sweeping_blocks(work, core::divide_up(to.size(), per_step)), threads}, source.as<word_type>(),
