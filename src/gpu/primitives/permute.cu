@@ -52,7 +52,10 @@ bool permute(detail::call const& call, core::array const& order, std::vector<cor
     for (core::array const& array : arrays) {
       core::table records = work.input_and_output(array);
       core::table const copy{spare, array.size(), array.record_size()};
-      work.copy(records, copy);
+      // As one wide value the array moves in the widest words, and unlike a memcpy a kernel overlaps its
+      // neighbours.
+      copy_column(work, core::column::dense(records.data(), array.bytes()), {1},
+                  core::column::dense(spare, array.bytes()));
       records.count = {array.size(), &verdict->to_move, true};
       gather(work, copy, indices, records);
     }
