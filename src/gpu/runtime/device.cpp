@@ -56,8 +56,8 @@ obstacle obstacle_behind(cudaError_t status) {
   return {status, "CUDA does not start: %s", cudaGetErrorString(status)};
 }
 
-/// Starts the driver, but makes no context.
-std::optional<obstacle> find_obstacle() {
+/// Starts the driver, but makes no context. If there is no obstacle, `device` is the current one.
+std::optional<obstacle> find_obstacle(int& device) {
   if (has_no_gpu) return absence();
   // The runtime would keep a failure to start, so it is not even asked.
   if (is_in_stream_callback())
@@ -65,7 +65,6 @@ std::optional<obstacle> find_obstacle() {
   if (runtime_owner == nobody) runtime_owner = core::fork_depth();
   if (runtime_owner != core::fork_depth()) return inheritance();
 
-  int device = 0;
   if (cudaError_t const status = cudaGetDevice(&device); status != cudaSuccess)
     return obstacle_behind(status);
   if (device == last_suitable_device) return std::nullopt;
@@ -90,21 +89,21 @@ std::optional<obstacle> find_obstacle() {
 
 }  // namespace
 
-bool available() noexcept { return !find_obstacle(); }
+bool available() noexcept {
+  int device = 0;
+  return !find_obstacle(device);
+}
 
 bool exists() noexcept { return available() || !has_no_gpu; }
 
-void require() {
-  if (std::optional<obstacle> const found = find_obstacle())
-    throw cuda_error(found->code, "looking for a GPU", found->cause.data());
-}
-
 int current_device() {
-  require();
   int device = 0;
-  MUSTER_CUDA_CALL(cudaGetDevice, &device);
+  if (std::optional<obstacle> const found = find_obstacle(device))
+    throw cuda_error(found->code, "looking for a GPU", found->cause.data());
   return device;
 }
+
+void require() { current_device(); }
 
 std::string name() {
   cudaDeviceProp properties{};
