@@ -92,18 +92,6 @@ void context::load_kernel(void const* kernel) {
   loaded_kernels_.push_back(kernel);
 }
 
-void context::note_queued_free(unsigned long long stream_id) {
-  std::atomic<unsigned long long>& slot = queued_frees_.at(stream_id % queued_frees_.size());
-  unsigned long long seen = 0;
-  if (!slot.compare_exchange_strong(seen, stream_id + 1) && seen != stream_id + 1) slot = several_streams;
-}
-
-bool context::claim_queued_free(unsigned long long stream_id) {
-  unsigned long long seen = stream_id + 1;
-  return queued_frees_.at(stream_id % queued_frees_.size()).compare_exchange_strong(seen, 0) ||
-         seen == several_streams;
-}
-
 void* context::borrow_page() {
   std::scoped_lock const lock(guard_);
   if (free_pages_.empty()) {

@@ -16,6 +16,7 @@
 #include "gpu/runtime/private_streams.hpp"
 #include "gpu/runtime/scratch_pool.hpp"
 #include "gpu/runtime/staging.hpp"
+#include "gpu/runtime/stream_set.hpp"
 #include "gpu/tuning/tuning.hpp"
 
 namespace muster::gpu_backend {
@@ -39,9 +40,7 @@ class context {
 
   /// Scratch that was freed in stream order cannot be trimmed until the host has synchronised with that
   /// stream.
-  void note_queued_free(unsigned long long stream_id);
-  /// Whether the stream may hold such a free. The caller must then synchronise with it.
-  [[nodiscard]] bool claim_queued_free(unsigned long long stream_id);
+  [[nodiscard]] stream_set& queued_frees() { return queued_frees_; }
 
   /// Lends a page of pinned memory that kernels can write.
   void* borrow_page();
@@ -75,9 +74,7 @@ class context {
   std::size_t page_count_ = 0;
   std::byte* stream_memories_ = nullptr;
   std::vector<unsigned long long> stream_ids_;
-  /// By a hash of a stream's id: zero, that id plus one, or `several_streams` once two have met there.
-  std::array<std::atomic<unsigned long long>, 64> queued_frees_{};
-  static constexpr unsigned long long several_streams = ~0ULL;
+  stream_set queued_frees_;
 };
 
 }  // namespace muster::gpu_backend

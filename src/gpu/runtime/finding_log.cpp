@@ -30,12 +30,13 @@ finding_sink finding_log::sink_for(context& owner, cudaStream_t stream, unsigned
     std::scoped_lock const lock(guard_);
     if (page_ == nullptr) page_ = new (owner.borrow_page()) finding_page{};
   }
+  if (is_captured) is_in_graph_ = true;
   return {page_, is_captured ? graph_tag(stream) : stream_tag(stream_id)};
 }
 
 void finding_log::throw_any(detail::call const& call, bool of_every_graph) {
-  if (!concerns(call)) return;
   finding_page* const page = page_;
+  if (page == nullptr || call.has_private_stream) return;
   if (__atomic_load_n(&page->is_used, __ATOMIC_ACQUIRE) == 0) return;
   cudaStream_t const stream = stream_or_legacy(call.where.settings().stream);
   entry const own = stream_tag(id_of(stream));

@@ -12,6 +12,7 @@
 #include <muster/detail/description.hpp>
 
 #include "core/findings.hpp"
+#include "gpu/runtime/stream_set.hpp"
 
 namespace muster::gpu_backend {
 
@@ -63,9 +64,12 @@ class finding_log {
   /// `stream_id` means nothing if `is_captured`.
   finding_sink sink_for(context& owner, cudaStream_t stream, unsigned long long stream_id, bool is_captured);
 
-  /// Whether the call's stream could come to have a finding.
-  [[nodiscard]] bool concerns(detail::call const& call) const {
-    return page_ != nullptr && !call.has_private_stream;
+  /// Call it once kernels that have a sink are queued.
+  void note_queued(unsigned long long stream_id) { unfinished_.insert(stream_id); }
+  /// Whether such kernels may have been queued on the stream since this was last asked. A graph's may be on
+  /// any.
+  [[nodiscard]] bool may_be_pending(unsigned long long stream_id) {
+    return unfinished_.erase(stream_id) || is_in_graph_;
   }
 
   /// Takes out the findings of the call's stream, which the host has just waited for, and throws if there are
@@ -75,6 +79,8 @@ class finding_log {
  private:
   std::mutex guard_;
   std::atomic<finding_page*> page_{nullptr};
+  stream_set unfinished_;
+  std::atomic<bool> is_in_graph_{false};
 };
 
 }  // namespace muster::gpu_backend

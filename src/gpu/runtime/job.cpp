@@ -67,6 +67,7 @@ result_sink job::result(core::array const& array) {
 
 finding_sink job::findings() {
   if (waits_ || measuring()) return {};
+  logs_findings_ = !capturing_;
   return context_.findings().sink_for(context_, stream_, stream_id_, capturing_);
 }
 
@@ -158,8 +159,8 @@ bool job::begin() {
   }
   // A call that throws must not have changed its input. One that returns a value changes none, so it checks
   // at its end, and need not wait twice.
-  if (waits_ && !mailbox_ && context_.findings().concerns(call_)) {
-    MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
+  if (waits_ && !mailbox_ && !call_.has_private_stream) {
+    if (context_.findings().may_be_pending(stream_id_)) MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
     context_.findings().throw_any(call_);
   }
   for (staged& array : staged_) {
@@ -180,7 +181,8 @@ void job::finish() {
   }
   bool const has_scratch = block_.has_value();
   block_.reset();
-  if (has_scratch && !capturing_) context_.note_queued_free(stream_id_);
+  if (has_scratch && !capturing_) context_.queued_frees().insert(stream_id_);
+  if (logs_findings_) context_.findings().note_queued(stream_id_);
   if (!waits_) return;
   if (mailbox_) mailbox_->receive(stream_);
   if (needs_synchronization()) MUSTER_CUDA_CALL(cudaStreamSynchronize, stream_);
@@ -191,11 +193,12 @@ void job::finish() {
 /// is enough unless the driver's own view matters: for frees, for a stream that ends with its thread, and
 /// where the host may not touch managed memory while the GPU counts as busy.
 bool job::needs_synchronization() {
-  return context_.claim_queued_free(stream_id_) || !mailbox_ || !staged_.empty() ||
+  return context_.queued_frees().erase(stream_id_) || !mailbox_ || !staged_.empty() ||
          stream_ == cudaStreamPerThread || !context_.has_concurrent_managed_access();
 }
 
 void job::roll_back() noexcept {
+  if (logs_findings_) context_.findings().note_queued(stream_id_);
   if (has_begun_download_ || mailbox_) static_cast<void>(cudaStreamSynchronize(stream_));
   if (!has_begun_download_) return;
   for (staged const& array : staged_) {

@@ -157,6 +157,7 @@ class job {
   bool waits_;
   bool capturing_ = false;
   bool host_data_is_ready_ = false;
+  bool logs_findings_ = false;
   bool has_begun_download_ = false;
   scratch_block::tenure tenure_in_graph_ = scratch_block::tenure::allocation_node;
   std::optional<void*> stream_memory_;
