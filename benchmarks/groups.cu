@@ -1,6 +1,5 @@
 // Sums and counts by key. The peers depend on what is known of the keys, and their sums are not exact.
 #include <thrust/execution_policy.h>
-#include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
@@ -195,7 +194,9 @@ class group_fixture {
       thrust::transform(thrust::cuda::par_nosync, sales_.data(), sales_.data() + count_, keys.Current(),
                         shop_of{});
       check(cub::DeviceRadixSort::SortKeys(scratch.memory, scratch.bytes, keys, items, 0, bits));
-      reduce_by_key(keys.Current(), thrust::make_constant_iterator(Sum{1}), shops, totals);
+      reduce_by_key(keys.Current(),
+                    thrust::make_transform_iterator(thrust::counting_iterator<int>(0), term_of<Sum>{}), shops,
+                    totals);
     } else {
       cub::DoubleBuffer<float> amounts(carve<float>(scratch, count_), carve<float>(scratch, count_));
       thrust::transform(thrust::cuda::par_nosync, sales_.data(), sales_.data() + count_,

@@ -9,8 +9,6 @@
 #include <cub/device/device_select.cuh>
 #include <string>
 
-#include <muster/scratch.hpp>
-
 #include "contest.hpp"
 #include "cuda_support.hpp"
 #include "gpu/primitives/gather.hpp"
@@ -221,20 +219,26 @@ struct check_offset {
   }
 };
 
-/// Only the last offset is past the limit, and both must find it.
+/// Each must pass the offsets that are timed, and refuse them once the limit is below the last.
 void hold_offsets(referee const& hold, std::size_t count) {
   buffer<std::uint32_t> const offsets(count + 1);
   buffer<unsigned> const is_bad(1);
   fill(offsets, divided_by{1});
-  muster::core::segment_list list{
-      {offsets.data(), offsets.size(), 4},
-      {reinterpret_cast<std::byte*>(offsets.data()), false, 0, {count}, count - 1}};
+  muster::core::segment_list list{{offsets.data(), offsets.size(), 4},
+                                  {reinterpret_cast<std::byte*>(offsets.data()), false, 0, {count}, count}};
   list.offsets.on_device = true;
-  unsigned const* verdict = nullptr;  // in a workspace, so that it outlasts the job
-  muster::workspace scratch(1 << 20);
-  auto const with_muster = [&] {
-    job::run({"a step", muster::on(nullptr).with(scratch)},
-             [&](job& work) { verdict = &check_segments(work, list).verdict->bad_offsets; });
+  auto const tells_them_apart = [&](auto refuses) {
+    return [&list, refuses] {
+      --list.table.limit;
+      bool const refuses_bad = refuses();
+      ++list.table.limit;
+      return refuses_bad && !refuses();
+    };
+  };
+  auto const muster_refuses = [&] {
+    return muster::gpu_backend::run_on_segments({"a step", muster::gpu}, list,
+                                                [](job& /*work*/, auto const& /*segments*/) {}) ==
+           muster::core::segment_outcome::bad_offsets;
   };
   auto const peer = [&] {
     check(cudaMemsetAsync(is_bad.data(), 0, sizeof(unsigned)));
@@ -243,8 +247,9 @@ void hold_offsets(referee const& hold, std::size_t count) {
   hold({clock_kind::device,
         0,
         {},
-        {"muster", with_muster, [&] { return read(verdict) != 0; }},
-        {{"thrust::for_each", peer, [&] { return read(is_bad.data()) != 0; }}}});
+        {"muster", [&] { run_job([&](job& work) { check_segments(work, list); }); },
+         tells_them_apart(muster_refuses)},
+        {{"thrust::for_each", peer, tells_them_apart([&] { return peer(), read(is_bad.data()) != 0; })}}});
 }
 
 }  // namespace
