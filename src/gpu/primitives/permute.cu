@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "gpu/backend.hpp"
 #include "gpu/block/move.cuh"
@@ -52,10 +53,12 @@ bool permute(detail::call const& call, core::array const& order, std::vector<cor
     for (core::array const& array : arrays) {
       core::table records = work.input_and_output(array);
       core::table const copy{spare, array.size(), array.record_size()};
-      // As one wide value the array moves in the widest words, and unlike a memcpy a kernel overlaps its
-      // neighbours.
-      copy_column(work, core::column::dense(records.data(), array.bytes()), {1},
-                  core::column::dense(spare, array.bytes()));
+      // Unlike a memcpy, a kernel overlaps its neighbours. Taken as one value, all but the tail moves in wide
+      // words.
+      std::size_t const body = array.bytes() / sizeof(uint4) * sizeof(uint4);
+      for (auto const& [begin, bytes] : {std::pair{std::size_t{0}, body}, {body, array.bytes() - body}})
+        copy_column(work, core::column::dense(records.data() + begin, bytes), {1},
+                    core::column::dense(spare + begin, bytes));
       records.count = {array.size(), &verdict->to_move, true};
       gather(work, copy, indices, records);
     }
