@@ -1,5 +1,6 @@
 // A stable interpolation sort of a few thousand codes in shared memory, at a cost that hardly depends on
 // their width. It moves nothing: its result is the order.
+// A code is a key as an unsigned integer that has the same order.
 //
 // Each item is in a bin, which owns a range of the ranks, and has a 32-bit fraction, which says where in that
 // range it is expected. At first all are in one bin, or in one for each segment.

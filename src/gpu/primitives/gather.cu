@@ -19,7 +19,8 @@ template <class Word, class Index>
 __global__ void __launch_bounds__(threads, 4)
     gather_words(previous_kernel const previous, Word const* from, Word* to, Index const* order,
                  core::live_count live, unsigned words, unsigned records_per_step) {
-  // A step of one record needs no division, and any other is short enough for a quick one.
+  // A step of several records is short enough for `small_divisor`. In a step of one, `mask` makes each
+  // quotient zero.
   small_divisor const divisor(records_per_step > 1 ? words : 1);
   unsigned const mask = records_per_step > 1 ? ~0U : 0;
   previous.await();

@@ -22,8 +22,8 @@ struct tag {
 };
 
 struct make_tag {
-  core::key_word const*
-      key;  // in device memory, since each thread would get a copy of a functor that held it
+  /// In device memory, since each thread would get a copy of a functor that held it.
+  core::key_word const* key;
 
   __host__ __device__ tag operator()(std::size_t index) const { return {key->at(index), index}; }
 };

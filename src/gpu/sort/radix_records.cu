@@ -248,7 +248,8 @@ bool can_radix_sort(items const& data) {
 
 void radix_sort_items(job& work, items const& data) {
   std::size_t const count = data.from.size();
-  // Computed keys are scratch, so their own column serves as their output.
+  // A pass wants the records in its first column. Computed keys are scratch, so their own column serves as
+  // their output.
   auto const with_records_first = [&](core::table const& side) {
     return side.column_count == 1 ? side : core::table{{count}, side.columns[1], data.from.columns[0]};
   };
@@ -280,6 +281,7 @@ void radix_sort_items(job& work, items const& data) {
     // begin by leaving it, and after an odd number of passes is copied back.
     core::table spare = work.scratch_like(input);
     bool const starts_to_spare = input.data() == output.data() || passes % 2 == 0;
+    // Computed keys must leave their own column in the first pass, wherever the records go.
     if (!starts_to_spare) std::swap(spare.columns[1], output.columns[1]);
     pass.to = input;
     for (core::key_field const& field : fields) {

@@ -130,7 +130,7 @@ void sort_on_device(job& work, sort_request const& request, core::key_list const
 
 void sort_by_codes(job& work, core::table const& records, core::column codes, int bits) {
   core::bound_key key{{}, {}, true};
-  key.key.type = codes.stride == 8 ? core::scalar::uint64 : core::scalar::uint32;
+  key.key.type = codes.width == 8 ? core::scalar::uint64 : core::scalar::uint32;
   key.key.low_bits_only = true;
   key.key.low_bits = bits;
   sort_on_device(work, {records, records}, {key}, {codes});

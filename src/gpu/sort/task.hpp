@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/key_words.hpp"
-#include "gpu/primitives/gather.hpp"
 #include "gpu/primitives/segments.hpp"
 #include "gpu/runtime/job.hpp"
 #include "gpu/sort/plan.hpp"
@@ -15,7 +14,7 @@
 namespace muster::gpu_backend {
 
 struct sort_request {
-  core::table input;   ///< It has no columns for an argsort.
+  core::table input;   ///< Its count is ignored. It has no columns for an argsort.
   core::table output;  ///< The input itself, or apart from it. Its count is the sort's.
   /// The memory at hand does not hold a copy of the records.
   bool avoids_copy = false;
