@@ -119,6 +119,7 @@ class group_fixture {
   [[nodiscard]] contest game() const {
     auto const reset = [this] {
       check(cudaMemsetAsync(totals_.data(), 0xff, groups_ * sizeof(Total)));
+      check(cudaMemsetAsync(shops_.data(), 0xff, groups_ * sizeof *shops_.data()));
       check(cudaMemsetAsync(found_.data(), 0, sizeof *found_.data()));
     };
     auto const is_exact = [this] {

@@ -13,13 +13,27 @@
 namespace bench {
 namespace {
 
-/// Whole coordinates from -1 to 1 that cancel in threes, so that the answers are known.
+/// The origin, but for one point in 1,000, at (1, 2, 3), and the last, at minus that. So the answers are
+/// known, and a float holds every partial sum.
 struct make_point {
+  std::size_t count;
+
+  [[nodiscard]] float total(int axis) const {
+    std::size_t const ones = (count - 2) / 1000 + 1;
+    return static_cast<float>((ones - 1) * (axis + 1));
+  }
+
   __device__ float4 operator()(std::size_t i) const {
-    auto const along = [&](std::size_t axis) { return static_cast<float>((i + axis) % 3) - 1; };
-    return {along(0), along(1), along(2), 0};
+    float const scale = i + 1 == count ? -1.0F : i % 1000 == 0 ? 1.0F : 0.0F;
+    return {scale, 2 * scale, 3 * scale, 0};
   }
 };
+
+/// Whether `is_right(axis)` holds for all three.
+template <class Test>
+std::function<bool()> on_each_axis(Test is_right) {
+  return [=] { return is_right(0) && is_right(1) && is_right(2); };
+}
 
 struct box {
   float3 low;
@@ -50,7 +64,11 @@ void hold_several_keys(referee const& hold, std::size_t count, bool bounds) {
   buffer<muster::result<float>> const sums(3);
   buffer<box> const whole(1);
   buffer<float4> const total(1);
-  thrust::tabulate(thrust::device, points.data(), points.data() + count, make_point{});
+  make_point const make{count};
+  thrust::tabulate(thrust::device, points.data(), points.data() + count, make);
+  auto const spans = [](int axis, float low, float high) {
+    return high == static_cast<float>(axis + 1) && low == -high;
+  };
   auto const cub_reduce = [&](auto input, auto* output, auto combine) {
     std::size_t bytes = storage.size();
     check(cub::DeviceReduce::Reduce(storage.data(), bytes, input, output, static_cast<int>(count), combine,
@@ -65,21 +83,26 @@ void hold_several_keys(referee const& hold, std::size_t count, bool bounds) {
           [&] {
             muster::bounds_into(muster::on(nullptr), points, ranges, &float4::x, &float4::y, &float4::z);
           },
-          [&] { return read(ranges.data() + 2).value.min == -1; }},
+          on_each_axis([&](int axis) {
+            auto const found = read(ranges.data() + axis).value;
+            return spans(axis, found.min, found.max);
+          })},
          {{"CUB",
            [&] {
              cub_reduce(thrust::make_transform_iterator(points.data(), box_of{}), whole.data(), join_boxes{});
            },
-           [&] { return read(whole.data()).low.z == -1; }}}});
+           on_each_axis([&](int axis) {
+             return spans(axis, read(&whole.data()->low.x + axis), read(&whole.data()->high.x + axis));
+           })}}});
   }
   hold({clock_kind::device,
         16 * count,
         {},
         {"muster",
          [&] { muster::sums_into(muster::on(nullptr), points, sums, &float4::x, &float4::y, &float4::z); },
-         [&] { return read(sums.data() + 2).value == 1; }},
+         on_each_axis([&](int axis) { return read(sums.data() + axis).value == make.total(axis); })},
         {{"CUB", [&] { cub_reduce(points.data(), total.data(), add_points{}); },
-          [&] { return read(total.data()).z == 1; }}}});
+          on_each_axis([&](int axis) { return read(&total.data()->x + axis) == make.total(axis); })}}});
 }
 
 }  // namespace

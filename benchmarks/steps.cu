@@ -130,17 +130,20 @@ void hold_copy(referee const& hold, live_count count) {
       [&] { for_each_index(count.capacity, move_word<std::uint32_t>{from, nullptr, count, to}); });
 }
 
-/// It has one field, which is the peer's best case.
-struct write_tag {
+/// The thread that copies a record's first word also writes its tag. One field is this form's best case.
+struct copy_and_tag {
+  move_word<uint4> copy;
   muster::core::key_field field;
   table tags;
 
   __device__ void operator()(unsigned i) const {
-    if (i >= tags.count.get()) return;
+    copy(i);
+    unsigned const record = i / copy.words;
+    if (i % copy.words != 0 || record >= tags.count.get()) return;
     std::uint32_t code[1] = {};
-    field.add_to([&](int /*k*/) { return field.values.at(i); }, code);
-    tags.columns[0].as<std::uint32_t>()[i] = code[0];
-    tags.columns[1].as<std::uint32_t>()[i] = i;
+    field.add_to([&](int /*k*/) { return field.values.at(record); }, code);
+    tags.columns[0].as<std::uint32_t>()[record] = code[0];
+    tags.columns[1].as<std::uint32_t>()[record] = record;
   }
 };
 
@@ -159,8 +162,7 @@ void hold_encode(referee const& hold, live_count count) {
       hold, output, [&](job& work) { encode_and_copy(work, word, tags, records, copy.first); },
       "thrust::for_each",
       [&] {
-        for_each_index(4 * capacity, move_word<uint4>{records, nullptr, count, copy});
-        for_each_index(capacity, write_tag{word.fields[0], tags});
+        for_each_index(4 * capacity, copy_and_tag{{records, nullptr, count, copy}, word.fields[0], tags});
       });
 }
 
@@ -168,45 +170,50 @@ struct starts_run {
   std::uint32_t const* keys;
   live_count count;
 
+  /// The end is listed too.
   __device__ bool operator()(unsigned i) const {
-    return i < count.get() && (i == 0 || keys[i] != keys[i - 1]);
+    return i == count.get() || (i < count.get() && (i == 0 || keys[i] != keys[i - 1]));
   }
 };
 
 struct list_run {
-  std::uint32_t const* keys;
+  starts_run input;
   std::uint32_t* first_keys;
   std::uint64_t* offsets;
 
   __device__ void operator()(std::size_t run, unsigned start) const {
-    first_keys[run] = keys[start], offsets[run] = start;
+    offsets[run] = start;
+    if (start < input.count.get()) first_keys[run] = input.keys[start];
   }
 };
 
-/// The runs' keys are checked. The peer is told that keys are 32-bit integers.
+/// The peer is told that keys are 32-bit integers.
 template <unsigned Length>
 void hold_runs(referee const& hold, live_count count) {
+  std::size_t const most = count.capacity / Length + 1;
   buffer<std::uint32_t> const keys(count.capacity);
-  buffer<std::uint32_t> const first_keys(count.capacity / Length + 1);
-  buffer<std::uint64_t> const offsets(first_keys.size() + 1);
+  buffer<std::uint64_t> const output(2 * most + 1);
+  std::uint64_t* const offsets = output.data();
+  auto* const first_keys = reinterpret_cast<std::uint32_t*>(offsets + most + 1);
   buffer<muster::gpu_backend::run_counts> const counts(1);
   buffer<char> const storage(16 << 20);
   fill(keys, divided_by{Length});
   muster::detail::key key;
   key.type = muster::detail::scalar::uint32;
+  starts_run const test{keys.data(), count};
   hold_step(
-      hold, first_keys,
+      hold, output,
       [&](job& work) {
-        find_runs(work, key, {count, column::dense(keys.data(), 4)},
-                  {first_keys.data(), first_keys.size(), 4}, offsets.data(), counts.data());
+        find_runs(work, key, {count, column::dense(keys.data(), 4)}, {first_keys, most, 4}, offsets,
+                  counts.data());
       },
       "cub::DeviceSelect",
       [&] {
         std::size_t bytes = storage.size();
-        check(cub::DeviceSelect::If(
-            storage.data(), bytes, thrust::counting_iterator<unsigned>(0),
-            thrust::make_tabulate_output_iterator(list_run{keys.data(), first_keys.data(), offsets.data()}),
-            &counts.data()->found, static_cast<int>(count.capacity), starts_run{keys.data(), count}));
+        check(
+            cub::DeviceSelect::If(storage.data(), bytes, thrust::counting_iterator<unsigned>(0),
+                                  thrust::make_tabulate_output_iterator(list_run{test, first_keys, offsets}),
+                                  &counts.data()->found, static_cast<int>(count.capacity + 1), test));
       });
 }
 

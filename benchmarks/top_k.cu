@@ -1,5 +1,7 @@
 // Top-k against CUB and RAFT, and against sorting everything.
 #include <thrust/execution_policy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/logical.h>
 #include <thrust/tabulate.h>
 
 #include <cuda/std/bit>
@@ -33,6 +35,15 @@ struct start_of_each_row {
   std::size_t k;
 
   __device__ std::uint32_t operator()(std::size_t i) const { return order[i / k * length + i % k]; }
+};
+
+struct names_its_value {
+  top_k_problem task;
+
+  __device__ bool operator()(std::size_t i) const {
+    return task.indices[i] < task.length &&
+           task.values[i / task.k * task.length + task.indices[i]] == task.best[i];
+  }
 };
 
 /// Writes the values and the indices of each row's best `k`, in order.
@@ -76,17 +87,24 @@ void hold_top_k(referee const& hold, std::size_t rows, std::size_t length, std::
                {"muster", select, [&] { return fingerprint(output, bytes) == expected; }},
                {}};
 
-  // A peer may break ties otherwise, and need not sort. So its values are sorted, and only they are checked.
-  auto const has_the_values = [&] {
+  // A peer may break ties otherwise, so any index of the right value will do.
+  top_k_problem const problem{values.data(), rows, length, k, best.data(), indices ? order.data() : nullptr,
+                              scratch};
+  auto const is_right = [&](bool is_sorted) {
+    thrust::counting_iterator<std::size_t> const first(0);
+    if (indices && !thrust::all_of(thrust::device, first, first + static_cast<std::ptrdiff_t>(rows * k),
+                                   names_its_value{problem}))
+      return false;
+    if (is_sorted) return fingerprint(best.data(), bytes) == expected_values;
     buffer<float> const sorted(rows * k);
     sort_and_cut({best.data(), rows, k, k, sorted.data(), order.data(), scratch});
     return fingerprint(sorted.data(), bytes) == expected_values;
   };
-  top_k_problem const problem{values.data(), rows, length, k, best.data(), indices ? order.data() : nullptr,
-                              scratch};
   for (auto const peers_for : {cub_top_k_peers, raft_top_k_peers}) {
-    for (top_k_peer const& peer : peers_for(problem))
-      game.peers.push_back({peer.name, peer.run, has_the_values});
+    for (top_k_peer const& peer : peers_for(problem)) {
+      game.peers.push_back({peer.name + (peer.sorts ? ", sorted" : ", unsorted"), peer.run,
+                            [&, sorts = peer.sorts] { return is_right(sorts); }});
+    }
   }
   // This yardstick does other work, so there is nothing to check.
   muster::span const sorted(reinterpret_cast<float*>(storage.data()), count);

@@ -47,19 +47,21 @@ void add_batched(top_k_problem const& problem, std::vector<top_k_peer>& peers) {
           cuda::std::execution::env{requirements}));
     };
   };
-  peers.push_back({"CUB batched, unsorted", with(execution::require(execution::determinism::not_guaranteed,
-                                                                    execution::tie_break::unspecified,
-                                                                    execution::output_ordering::unsorted))});
-  peers.push_back({"CUB batched, sorted", with(execution::require(execution::determinism::gpu_to_gpu,
-                                                                  execution::tie_break::prefer_smaller_index,
-                                                                  execution::output_ordering::sorted))});
+  peers.push_back(
+      {"CUB batched", false,
+       with(execution::require(execution::determinism::not_guaranteed, execution::tie_break::unspecified,
+                               execution::output_ordering::unsorted))});
+  peers.push_back(
+      {"CUB batched", true,
+       with(execution::require(execution::determinism::gpu_to_gpu, execution::tie_break::prefer_smaller_index,
+                               execution::output_ordering::sorted))});
 }
 
 }  // namespace
 
 std::vector<top_k_peer> cub_top_k_peers(top_k_problem const& problem) {
   std::vector<top_k_peer> peers;
-  if (problem.rows == 1) peers.push_back({"CUB, unsorted", [=] { of_one_row(problem); }});
+  if (problem.rows == 1) peers.push_back({"CUB", false, [=] { of_one_row(problem); }});
   add_batched<256, 8>(problem, peers);
   add_batched<4096, 100>(problem, peers);
   add_batched<131'072, 50>(problem, peers);

@@ -23,7 +23,8 @@ struct top_k_problem {
 };
 
 struct top_k_peer {
-  std::string name;  ///< It ends in "sorted" or "unsorted".
+  std::string name;
+  bool sorts;
   std::function<void()> run;
 };
 

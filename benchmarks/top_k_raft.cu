@@ -14,6 +14,7 @@ raft::resources const& resources() {
     auto* const made = new raft::resources;
     raft::resource::set_cuda_stream(*made, cuda::stream_ref{cudaStreamLegacy});
     raft::resource::set_workspace_to_pool_resource(*made, std::size_t{4} << 30U);
+    raft::resource::get_workspace_resource(*made);  // makes the pool
     return made;
   }();
   return *kept;
@@ -28,6 +29,7 @@ auto matrix_of(T* first, std::size_t rows, std::size_t columns) {
 
 std::vector<top_k_peer> raft_top_k_peers(top_k_problem const& problem) {
   if (problem.indices == nullptr) return {};
+  resources();  // before anything is timed
   using algorithm = raft::matrix::SelectAlgo;
   auto const with = [&](algorithm chosen, bool sorted) {
     return [task = problem, chosen, sorted] {
@@ -37,9 +39,9 @@ std::vector<top_k_peer> raft_top_k_peers(top_k_problem const& problem) {
           chosen);
     };
   };
-  return {{"RAFT, sorted", with(algorithm::kAuto, true)},
-          {"RAFT radix, sorted", with(algorithm::kRadix11bits, true)},
-          {"RAFT radix, unsorted", with(algorithm::kRadix11bits, false)}};
+  return {{"RAFT", true, with(algorithm::kAuto, true)},
+          {"RAFT radix", true, with(algorithm::kRadix11bits, true)},
+          {"RAFT radix", false, with(algorithm::kRadix11bits, false)}};
 }
 
 }  // namespace bench
