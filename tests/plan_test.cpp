@@ -166,7 +166,7 @@ TEST(plans, hash_aggregation_takes_integer_keys_and_enough_records) {
       return described;
     };
     core::group_query const query{
-        {nullptr, count}, {of(key), {}}, {nullptr, 1000}, {what, {of(value), {}}, {}}, {}};
+        {nullptr, count, 8}, {of(key), {}}, {nullptr, 1000, 4}, {what, {of(value), {}}, {}}, {}};
     return plan_groups(query, large_gpu).table_capacity > 0;
   };
   using core::aggregate, core::scalar;
