@@ -43,7 +43,7 @@ struct table {
   column columns[most_columns];
 
   table() = default;
-  table(live_count records, column only) : count(records), column_count(1), columns{only} {}
+  table(live_count records, column only) : count(records), column_count(1), columns{only, column{}} {}
   table(live_count records, column first, column second)
       : count(records), column_count(2), columns{first, second} {}
   /// An array of structs.
