@@ -1,5 +1,8 @@
 // Thrust merges (code, index) tags that an iterator makes as it goes, and another iterator moves the record
 // that each tag names. So one kernel serves records of every size, and the tags never reach memory.
+
+#define CCCL_IGNORE_DEPRECATED_API  // the successor of tabulate_output_iterator is not in CCCL 3.0
+
 #include "gpu/primitives/merge.hpp"
 
 #include <thrust/fill.h>
