@@ -50,8 +50,9 @@ void merge_pairs(job& work, core::key_word const& key, core::table const& from, 
     return thrust::make_transform_iterator(thrust::make_counting_iterator(std::min(index, from.size())),
                                            make_tag{key_on_device});
   };
-  // Thrust keeps an offset for each tile, and a tile has at least 128 tags.
-  std::size_t const bytes = (2 * piece / 128 + 128) * sizeof(std::size_t);
+  // Thrust keeps an offset for each tile of at least 128 tags. A bound for the whole array never falls as
+  // that grows.
+  std::size_t const bytes = (from.size() / 128 + 128) * sizeof(std::size_t);
   for (std::size_t begin = 0; begin < from.size(); begin += 2 * piece) {
     call_thrust(work, "thrust::merge", bytes, [&](auto how) {
       thrust::merge(
