@@ -72,6 +72,9 @@ if(MUSTER_CUDA)
     set_tests_properties(gpu_tests_with.${tuning} PROPERTIES
       ENVIRONMENT MUSTER_TEST_TUNING=${tuning} SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
   endforeach()
+  add_test(NAME gpu_tests_with.unmerged_buckets COMMAND muster_tests --gtest_filter=gpu_two_levels.*)
+  set_tests_properties(gpu_tests_with.unmerged_buckets PROPERTIES
+    ENVIRONMENT MUSTER_TEST_TUNING=unmerged_buckets SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
 endif()
 
 # A compiler and its flags may follow.

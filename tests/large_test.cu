@@ -1,5 +1,6 @@
-// More than 2^32 elements, and very many calls.
+// Very many elements, and very many calls.
 #include <malloc.h>
+#include <thrust/equal.h>
 #include <thrust/execution_policy.h>
 #include <thrust/functional.h>
 #include <thrust/iterator/counting_iterator.h>
@@ -38,7 +39,26 @@ struct is_misplaced {
   }
 };
 
+/// Multiplying by an odd number permutes the numbers below a power of two, and so does the shift.
+struct shuffle_26_bits {
+  __device__ std::uint32_t operator()(std::uint32_t i) const {
+    for (int round = 0; round < 3; ++round) i = (i ^ i >> 13U) * 0x9e3779b1U % (1U << 26U);
+    return i;
+  }
+};
+
 namespace {
+
+using gpu_two_levels = gpu_test;
+
+// Here some segments span more bucket numbers than a partition fills. The rest must read as empty.
+TEST_F(gpu_two_levels, sort_near_their_reach) {
+  device_array<std::uint32_t> keys(1 << 26);
+  thrust::tabulate(thrust::device, keys.data(), keys.data() + keys.size(), shuffle_26_bits{});
+  sort(keys);
+  EXPECT_TRUE(thrust::equal(thrust::device, keys.data(), keys.data() + keys.size(),
+                            thrust::counting_iterator<std::uint32_t>(0)));
+}
 
 class gpu_beyond_32_bits : public gpu_test {
  protected:

@@ -23,6 +23,7 @@ std::map<std::string_view, void (*)(tuning&)> const changes{
     {"small_gpu", [](tuning& tuned) { tuned = generic_tuning({75, 40, least_shared_bytes, 512 << 10}); }},
     {"overfull_buckets", [](tuning& tuned) { tuned.sample_sort.most_capacity = 512; }},
     {"short_pieces", [](tuning& tuned) { tuned.sort.longest_piece = 20'000; }},
+    {"unmerged_buckets", [](tuning& tuned) { tuned.sample_sort.merge_from_blocks = 1U << 30U; }},
     {"missed_thresholds", [](tuning& tuned) { tuned.top_k.safety = 0; }}};
 
 char const* const chosen = std::getenv("MUSTER_TEST_TUNING");

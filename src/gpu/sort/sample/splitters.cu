@@ -73,9 +73,11 @@ __device__ __forceinline__ void assign(level const& step, segment const& mine, u
   unsigned const tile_count = end / tile + number + 1 - first_tile;
 #pragma unroll 1
   for (unsigned k = threadIdx.x; mine.first_bucket + k <= end / step.bucket_size + number; k += threads) {
-    step.tables.buckets[mine.first_bucket + k] =
-        k < mine.bucket_count ? bucket_source{mine.begin, mine.shift, first_tile, k, tile_count, k}
-                              : bucket_source{end};
+    // Every field is given: in an operand of ?:, nvcc 13.0 does not zero those that an initialiser omits.
+    bool const is_used = k < mine.bucket_count;
+    unsigned const digit = is_used ? k : 0;
+    step.tables.buckets[mine.first_bucket + k] = {is_used ? mine.begin : end, mine.shift, first_tile, digit,
+                                                  is_used ? tile_count : 0,   digit};
   }
   if (step.previous.buckets == nullptr && step.given.entries == nullptr)
     return;  // such tiles know their places
