@@ -26,8 +26,8 @@ constexpr tuning small_gpu = tuning_for({75, 40, 64 << 10, 4 << 20});
 
 TEST(plans, the_generic_tuning_follows_the_device) {
   EXPECT_LT(small_gpu.sort.radix_from, large_gpu.sort.radix_from);
-  EXPECT_TRUE(plan_levels({1 << 20}, 8, 4, small_gpu).samples_by_grid);
-  EXPECT_FALSE(plan_levels({1 << 20}, 8, 4, tuning_for({75, 40, 64 << 10, 64 << 20})).samples_by_grid);
+  EXPECT_TRUE(plan_levels({1 << 20}, 8, 4, small_gpu).merges);
+  EXPECT_FALSE(plan_levels({1 << 20}, 8, 4, large_gpu).merges);
   EXPECT_LE(tuning_for({87, 64, 163 << 10, 1 << 20}).sample_sort.prefetch_distance, 3);
 }
 

@@ -54,9 +54,6 @@ struct sample_sort_tuning {
   std::size_t double_tiles_above = std::size_t{1} << 24U;
   /// Above this count a thread finishes 16 narrow items rather than 8, which takes fewer instructions.
   std::size_t long_threads_above;
-  /// In an array of this many bytes nearly every sample misses the cache and the TLB. One multiprocessor
-  /// serves such misses slowly, so the whole GPU draws the samples.
-  std::size_t grid_sampling_bytes;
 
   /// A last bucket's mean size, as a share of a block's capacity. With `overflow_margin`, about one bucket in
   /// ten million overflows.
@@ -168,7 +165,6 @@ constexpr tuning generic_tuning(device_properties const& device) {
   sample_sort_tuning& sample = tuned.sample_sort;
   sample.small_tiles_up_to = std::size_t{8192} * multiprocessors;
   sample.long_threads_above = std::size_t{23'000} * multiprocessors;
-  sample.grid_sampling_bytes = 2 * device.l2_bytes;
   sample.merge_from_blocks = std::size_t{6} * multiprocessors;
   sample.prefetch_distance =
       std::min(multiprocessors * 3 / 4, static_cast<unsigned>(device.l2_bytes / device.shared_bytes / 2));
@@ -185,7 +181,6 @@ constexpr tuning hopper_tuning(device_properties const& device) {
   tuned.sort.order_check_from = 400'000;
   tuned.sort.radix_from = 1'000'000;
   tuned.sample_sort.long_threads_above = 3'000'000;
-  tuned.sample_sort.grid_sampling_bytes = std::size_t{100} << 20U;
   return tuned;
 }
 

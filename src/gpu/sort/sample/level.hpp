@@ -75,7 +75,6 @@ struct segment {
   unsigned run_count;
   unsigned first_bucket;
   unsigned bucket_count;
-  unsigned first_sample;
   unsigned samples;
   std::uint32_t seed;
 };
@@ -141,7 +140,6 @@ struct level {
   unsigned lookahead;        // how many buckets ahead a finishing block prefetches
 
   segment* segments;
-  void* sample_codes;  // null if each block draws its own sample
   tile_task* tiles;
   run* runs;
   void* splitter_codes;  // each bucket's upper end

@@ -37,9 +37,8 @@ struct levels_plan {
   int level_count = 0;
   std::array<level_plan, most_levels> levels{};
   unsigned tile = 0;
-  unsigned most_blocks = 0;      // of a kernel that loops over its tasks
-  bool samples_by_grid = false;  // whether samples are drawn by a kernel of their own
-  bool merges = false;           // whether the last buckets are merged before they are finished
+  unsigned most_blocks = 0;  // of a kernel that loops over its tasks
+  bool merges = false;       // whether the last buckets are merged before they are finished
   std::size_t finishing_blocks = 0;
   unsigned capacity = 0;         // of such a block
   unsigned finishing_items = 0;  // for each of its threads
@@ -87,7 +86,6 @@ inline levels_plan plan_levels(workload const& load, std::size_t item_size, std:
   levels_plan plan{load};
   plan.tile = plan_tile(count, item_size, tuned);
   plan.most_blocks = load.may_be_few ? sample.most_blocks_if_counted : ~0U;
-  plan.samples_by_grid = load.segments == 1 && count * item_size >= sample.grid_sampling_bytes;
   plan.finishing_items = count > sample.long_threads_above && item_size <= tuned.sort.narrow_item ? 16 : 8;
   with_finishing_shape(plan.finishing_items, [&](auto shape) {
     plan.capacity = holding_capacity<decltype(shape)>(tuned.shared_bytes, item_size);

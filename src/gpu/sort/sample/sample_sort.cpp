@@ -17,8 +17,6 @@ level next_level(level const& previous, int number, levels_plan const& plan, scr
   step.bucket_size = shape.bucket_size;
   step.sample_step = shape.sample_step;
   step.segments = scratch.take<segment>(shape.segments);
-  std::size_t const samples = plan.load.count / shape.sample_step + shape.segments * most_buckets;
-  step.sample_codes = plan.samples_by_grid ? scratch.take<std::uint64_t>(samples) : nullptr;
   step.most_samples = shape.most_samples;
   step.capacity = plan.capacity;
   step.finishing_items = plan.finishing_items;

@@ -30,9 +30,9 @@ __device__ __forceinline__ void find_runs(run const* runs, unsigned count, unsig
 }
 
 /// Finds a segment and lists its runs.
-template <unsigned PerThread>
 __device__ __forceinline__ segment survey(level const& step, unsigned number) {
-  using transposer = cub::WarpStore<run, PerThread, cub::WARP_STORE_TRANSPOSE>;
+  constexpr unsigned per_thread = 2;
+  using transposer = cub::WarpStore<run, per_thread, cub::WARP_STORE_TRANSPOSE>;
   __shared__ typename transposer::TempStorage storage[threads / warp_size];
   __shared__ std::uint32_t seed;
   if (threadIdx.x == 0) seed = fresh_seed();
@@ -40,9 +40,9 @@ __device__ __forceinline__ segment survey(level const& step, unsigned number) {
   if (step.previous.buckets != nullptr) {
     bucket_source const source = step.previous.buckets[number];
     unsigned const first_run = source.digit * step.previous.tile_total + source.first_tile;
-    extent const place = walk_runs<threads, PerThread>(
-        step.previous, source, [&](unsigned first, run(&runs)[PerThread], auto const& /*lengths*/) {
-          unsigned const warps_first = first - threadIdx.x % warp_size * PerThread;
+    extent const place = walk_runs<threads, per_thread>(
+        step.previous, source, [&](unsigned first, run(&runs)[per_thread], auto const& /*lengths*/) {
+          unsigned const warps_first = first - threadIdx.x % warp_size * per_thread;
           transposer(storage[threadIdx.x / warp_size])
               .Store(step.runs + first_run + warps_first, runs,
                      static_cast<int>(source.tile_count - warps_first));
@@ -57,7 +57,6 @@ __device__ __forceinline__ segment survey(level const& step, unsigned number) {
   found.first_bucket = found.begin / step.bucket_size + number;
   found.bucket_count = ::max(
       1U, ::min(::min(end / step.bucket_size + number + 1 - found.first_bucket, most_buckets), found.count));
-  found.first_sample = found.begin / step.sample_step + number * most_buckets;
   found.samples =
       ::min(::max(found.count / step.sample_step, found.bucket_count), ::min(step.most_samples, found.count));
   found.seed = seed;
@@ -95,13 +94,14 @@ __device__ __forceinline__ void assign(level const& step, segment const& mine, u
   }
 }
 
-template <class Code, unsigned Batch>
-__device__ __forceinline__ void draw(items const& data, level const& step, segment const& mine,
-                                     unsigned const (&index)[Batch], Code (&codes)[Batch]) {
+/// Reads the samples numbered `index(k)`.
+template <class Index, class Code, unsigned Batch>
+__device__ __forceinline__ void draw(items const& data, level const& step, segment const& mine, Index index,
+                                     Code (&codes)[Batch]) {
   unsigned address[Batch];
 #pragma unroll
   for (unsigned k = 0; k < Batch; ++k)
-    address[k] = sample_position(index[k], mine.samples, mine.count, mine.seed);
+    address[k] = sample_position(index(k), mine.samples, mine.count, mine.seed);
   if (mine.run_count > 0) {
     run const* const runs = step.runs + mine.first_run;
     unsigned found[Batch];
@@ -115,59 +115,19 @@ __device__ __forceinline__ void draw(items const& data, level const& step, segme
   data.key.read_moved([&](int k) { return data.from.columns[0].at(address[k]); }, codes);
 }
 
-// If the plan `samples_by_grid`, two kernels run first. All segments then move through the array together.
-
-__global__ void __launch_bounds__(threads)
-    survey_segments(previous_kernel const previous, __grid_constant__ level const step) {
-  previous.await();
-  if (blockIdx.x < step.segments_in_use()) survey<8>(step, blockIdx.x);
-}
-
-constexpr unsigned draw_threads = 64;
-
-template <class Code>
-__global__ void __launch_bounds__(draw_threads)
-    draw_samples(previous_kernel const previous, __grid_constant__ items const data,
-                 __grid_constant__ level const step) {
-  previous.await();
-  if (blockIdx.x % step.segment_total >= step.segments_in_use()) return;
-  segment const mine = step.segments[blockIdx.x % step.segment_total];
-  unsigned const index[1] = {blockIdx.x / step.segment_total * draw_threads + threadIdx.x};
-  if (index[0] >= mine.samples) return;
-  Code code[1];
-  draw(data, step, mine, index, code);
-  static_cast<Code*>(step.sample_codes)[mine.first_sample + index[0]] = code[0];
-}
-
-struct sample_reader {
-  items const& data;
-  level const& step;
-  segment const& mine;
-
-  template <class Position, class Code, unsigned Count>
-  __device__ __forceinline__ void operator()(Position position, Code (&codes)[Count]) const {
-    unsigned index[Count];
-#pragma unroll
-    for (unsigned k = 0; k < Count; ++k) index[k] = position(k);
-    if (step.sample_codes == nullptr) return draw(data, step, mine, index, codes);
-#pragma unroll
-    for (unsigned k = 0; k < Count; ++k)
-      codes[k] = static_cast<Code const*>(step.sample_codes)[mine.first_sample + index[k]];
-  }
-};
-
 template <class Code, class Shape>
 __device__ __forceinline__ void sample_segment(items const& data, level const& step, unsigned number) {
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<Code> storage;
 
-  segment const mine = step.sample_codes != nullptr ? step.segments[number] : survey<2>(step, number);
+  segment const mine = survey(step, number);
   assign(step, mine, number);
   if (mine.bucket_count == 1) return;
 
   auto* const sample = reinterpret_cast<Code*>(memory);
   block_sorter<Code, Shape> sorter(storage, memory + step.most_samples * sizeof(Code), step.most_samples);
-  sorter.sort_and_keep(mine.samples, sample_reader{data, step, mine}, sample);
+  sorter.sort_and_keep(
+      mine.samples, [&](auto index, auto& codes) { draw(data, step, mine, index, codes); }, sample);
   if (threadIdx.x + 1 < mine.bucket_count) {
     unsigned const chosen = sorter.order()[(threadIdx.x + 1) * mine.samples / mine.bucket_count - 1];
     static_cast<Code*>(step.splitter_codes)[mine.first_bucket + threadIdx.x] = sample[chosen];
@@ -192,12 +152,6 @@ __global__ void __launch_bounds__(threads, 2)
 
 void choose_splitters(job const& work, items const& data, level const& step) {
   core::with_word(data.key.bits > 32, [&](auto code) {
-    if (step.sample_codes != nullptr) {
-      launch(work, survey_segments, {step.segment_total, threads}, step);
-      launch(work, draw_samples<decltype(code)>,
-             {step.segment_total * core::divide_up(step.most_samples, draw_threads), draw_threads}, data,
-             step);
-    }
     with_shape_for(step.most_samples, [&](auto shape) {
       using shape_type = decltype(shape);
       launch(
