@@ -13,7 +13,6 @@
 #include "cuda_support.hpp"
 #include "gpu/primitives/gather.hpp"
 #include "gpu/primitives/runs.hpp"
-#include "gpu/primitives/segments.hpp"
 #include "gpu/primitives/tags.hpp"
 #include "gpu/runtime/job.hpp"
 #include "sort_input.hpp"
@@ -217,48 +216,6 @@ void hold_runs(referee const& hold, live_count count) {
       });
 }
 
-struct check_offset {
-  muster::core::segment_table segments;
-  unsigned* is_bad;
-
-  __device__ void operator()(unsigned i) const {
-    if (!segments.is_sound(i)) *is_bad = 1;
-  }
-};
-
-/// Each must pass the offsets that are timed, and refuse them once the limit is below the last.
-void hold_offsets(referee const& hold, std::size_t count) {
-  buffer<std::uint32_t> const offsets(count + 1);
-  buffer<unsigned> const is_bad(1);
-  fill(offsets, divided_by{1});
-  muster::core::segment_list list{{offsets.data(), offsets.size(), 4},
-                                  {reinterpret_cast<std::byte*>(offsets.data()), false, 0, {count}, count}};
-  list.offsets.on_device = true;
-  auto const tells_them_apart = [&](auto refuses) {
-    return [&list, refuses] {
-      --list.table.limit;
-      bool const refuses_bad = refuses();
-      ++list.table.limit;
-      return refuses_bad && !refuses();
-    };
-  };
-  auto const muster_refuses = [&] {
-    return muster::gpu_backend::run_on_segments({"a step", muster::gpu}, list,
-                                                [](job& /*work*/, auto const& /*segments*/) {}) ==
-           muster::core::segment_outcome::bad_offsets;
-  };
-  auto const peer = [&] {
-    check(cudaMemsetAsync(is_bad.data(), 0, sizeof(unsigned)));
-    for_each_index(count + 1, check_offset{list.table, is_bad.data()});
-  };
-  hold({clock_kind::device,
-        0,
-        {},
-        {"muster", [&] { run_job([&](job& work) { check_segments(work, list); }); },
-         tells_them_apart(muster_refuses)},
-        {{"thrust::for_each", peer, tells_them_apart([&] { return peer(), read(is_bad.data()) != 0; })}}});
-}
-
 }  // namespace
 
 void add_step_contests() {
@@ -277,9 +234,6 @@ void add_step_contests() {
       });
     }
   }
-  for (std::size_t const count : {10'000, 1 << 24})
-    add_contest("step", "check_offsets/" + count_name(count),
-                [=](referee const& hold) { hold_offsets(hold, count); });
 }
 
 }  // namespace bench

@@ -1,34 +1,41 @@
 #include "gpu/backend.hpp"
-#include "gpu/block/grid_move.cuh"
+#include "gpu/block/move.cuh"
 #include "gpu/primitives/gather.hpp"
+#include "gpu/runtime/launch.cuh"
 
 namespace muster::gpu_backend {
 namespace {
 
-__global__ void __launch_bounds__(grid_move_threads)
+constexpr unsigned threads = 256;
+constexpr unsigned in_flight = 4;
+constexpr std::size_t tile = std::size_t{threads} * in_flight;
+
+__global__ void __launch_bounds__(threads)
     copy_strided(previous_kernel const previous, core::column const from, core::live_count const count,
                  core::column const to) {
   previous.await();
   with_width(move_width(from.first, to.first, from.width | from.stride | to.stride), [&](auto word) {
-    using word_type = decltype(word);
     std::size_t const words = from.width / sizeof word;
-    auto const place = [&](std::size_t i, std::size_t element_stride) {
-      if (words == 1 || count.capacity == 1) return words == 1 ? i * element_stride : i * sizeof word;
-      return i / words * element_stride + i % words * sizeof word;
+    auto const word_at = [&](core::column const& values, std::size_t i) {
+      if (words == 1) return values.at(i);
+      return count.capacity == 1 ? values.first + i * sizeof word
+                                 : values.at(i / words) + i % words * sizeof word;
     };
-    grid_move(
-        count.get() * words,
-        [&](std::size_t i) { return core::load_aligned<word_type>(from.first + place(i, from.stride)); },
-        [&](std::size_t i, word_type value) { core::store_aligned(to.first + place(i, to.stride), value); });
+    std::size_t const total = count.get() * words;
+    for (std::size_t first = blockIdx.x * tile; first < total; first += gridDim.x * tile) {
+      block_move<threads, in_flight>(
+          static_cast<unsigned>(::min(total - first, std::size_t{tile})),
+          [&](unsigned i) { return core::load_aligned<decltype(word)>(word_at(from, first + i)); },
+          [&](unsigned i, auto value) { core::store_aligned(word_at(to, first + i), value); });
+    }
   });
 }
 
 }  // namespace
 
 void copy_column(job const& work, core::column from, core::live_count count, core::column to) {
-  if (count.capacity > 0 && from.width > 0)
-    launch(work, copy_strided, sweep_of(work, count.capacity * core::divide_up(from.width, 8)), from, count,
-           to);
+  std::size_t const tiles = core::divide_up(count.capacity * core::divide_up(from.width, 8), tile);
+  if (tiles > 0) launch(work, copy_strided, {sweeping_blocks(work, tiles), threads}, from, count, to);
 }
 
 void read_keys(detail::call const& call, core::bound_key const& key, core::array const& values) {

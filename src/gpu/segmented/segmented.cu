@@ -2,15 +2,17 @@
 
 #include "core/formats.hpp"
 #include "gpu/backend.hpp"
-#include "gpu/block/grid_move.cuh"
 #include "gpu/primitives/gather.hpp"
+#include "gpu/runtime/launch.cuh"
 
 namespace muster::gpu_backend {
 namespace {
 
+constexpr unsigned threads = 256;
+
 /// Neighbouring cells take the same first steps, so the searches read little more than the ends of their
 /// segments.
-__global__ void __launch_bounds__(grid_move_threads)
+__global__ void __launch_bounds__(threads)
     search_cells(previous_kernel const previous, __grid_constant__ core::cell_search const search,
                  core::live_count const count, core::table const offsets) {
   previous.await();
@@ -46,8 +48,8 @@ void find_offsets(detail::call const& call, core::bound_key const& key, core::ar
   job::run(call, [&](job& work) {
     work.avoid_allocation_nodes();
     core::cell_search const search(key, work.column(key));
-    launch(work, search_cells, sweep_of(work, offsets.size() * grid_move_in_flight), search, key.source.count,
-           work.output(offsets));
+    launch(work, search_cells, {sweeping_blocks(work, core::divide_up(offsets.size(), threads)), threads},
+           search, key.source.count, work.output(offsets));
   });
 }
 
