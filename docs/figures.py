@@ -1,19 +1,15 @@
 #!/usr/bin/env python3
-"""Rewrites the docs' tables and charts from the JSON of a whole run of muster_benchmarks or muster_cpu_benchmarks."""
+"""Rewrites the docs' tables and charts from the JSON of the GPU's benchmarks, or of muster_cpu_benchmarks."""
 
 import argparse
-import json
 import math
-import re
-import sys
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+from benchmark_results import Results, times
 from figure_tools import dot, fill_page, line, markdown, rounded, svg, text
 
 HERE = Path(__file__).parent
-NOT_PEERS = {"bytes", "real_time", "cpu_time", "muster::cpu", "PyTorch"}
 SIZES = ["8B", "12B", "16B", "28B", "32B", "64B", "248B"]
 KEYS = {"float": "float", "uint64": "64-bit integer", "pair": "two members"}
 COUNTS = {
@@ -24,86 +20,44 @@ COUNTS = {
     "17000000": "17 M",
     "67000000": "67 M",
 }
-SHAPES = ["4", "32", "256", "4096", "4194304", "power_law"]
-
-
-@dataclass
-class Contest:
-    name: str
-    times: dict  # in microseconds, with muster's as real_time
-
-    @property
-    def time(self):
-        return self.times["real_time"]
-
-    @property
-    def peer_time(self):
-        return min(time for peer, time in self.times.items() if peer not in NOT_PEERS)
-
-    def ratio(self, peer=None):
-        return (self.times[peer] if peer else self.peer_time) / self.time
-
-
-class Results:
-    def __init__(self, file):
-        run = json.load(file)
-        self.context = run["context"]
-        self.contests = [
-            Contest(
-                row["name"].split("/iterations")[0], {k: v for k, v in row.items() if isinstance(v, float)}
-            )
-            for row in run["benchmarks"]
-        ]
-
-    def all(self, pattern):
-        found = [contest for contest in self.contests if re.fullmatch(pattern, contest.name)]
-        return found or sys.exit(f"the run has no contest like {pattern}")
-
-    def one(self, name):
-        return self.all(re.escape(name))[0]
-
-    def ratios(self, pattern, peer=None):
-        return [contest.ratio(peer) for contest in self.all(pattern)]
-
-    def bandwidth(self, contest):
-        return f"{contest.times['bytes'] / contest.time * 1e8 / float(self.context['bytes_per_second']):.0f}%"
-
-    def summary(self, lines):
-        """Each line is a label, a pattern, and perhaps a peer."""
-        rows = []
-        for label, *choice in lines:
-            ratios = self.ratios(*choice)
-            rows.append(
-                [label, str(len(ratios)), *map(times, (geometric_mean(ratios), min(ratios), max(ratios)))]
-            )
-        return markdown(["", "Contests", "Geometric mean", "Worst", "Best"], rows)
-
-    def listing(self, heading, lines):
-        """Each line is a label and a contest's name."""
-        contests = [(label, self.one(name)) for label, name in lines]
-        rows = [
-            [label, rounded(c.time), rounded(c.peer_time), times(c.ratio()), self.bandwidth(c)]
-            for label, c in contests
-        ]
-        return markdown([heading, "muster, µs", "Peer, µs", "Ratio", "Bandwidth"], rows)
-
-
-def times(ratio):
-    return f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.0f}x"
+FROM_A_MILLION = {"1000000": "10^6", "2^24": "2^24", "2^27": "2^27"}
+FOUR_COUNTS = {"100000": "10^5", **FROM_A_MILLION}
 
 
 def sorting_parts(run):
-    spreads = ["uniform", "normal", "zipf", "100_values", "nearly_sorted", "sorted", "reversed"]
+    narrow = "(8|12|16|28|32)B"
     matrix = run.summary(
         [
-            ("The whole matrix", "sort/.*"),
-            *((f"Keys: {spread.replace('_', ' ')}", f"sort/.*/{spread}") for spread in spreads),
-            ("Up to 10^4 records of up to 64 B", r"sort/\d\d?B/\w+/10000?/.*"),
-            ("In order already, from 10^6", r"sort/.*/\d{7,}/sorted"),
+            ("Unordered keys, 10^5 to 67 million records", "sort/.*"),
+            ("Of those: up to 32 B, by 64 bits", f"sort/{narrow}/(uint64|pair)/.*"),
+            ("Up to 32 B, by a float", f"sort/{narrow}/float/.*"),
+            ("64 B and 248 B", "sort/(64|248)B/.*"),
+            ("2^27 and 2^28 records, by 64 bits", "huge/.*/uint64/.*"),
+            ("The same by a float", "huge/.*/float/.*"),
+            ("Counts and sizes between the chart's", "between/.*"),
             ("Hostile keys", "hostile/.*"),
-            ("Counts and sizes between those", "between/.*"),
-            ("Bare floats", "values/.*"),
+            ("Up to 10^4 records", "(sort|hostile|between)_tiny/.*"),
+            ("Nearly in order, or reversed", "sort_presorted/.*/(nearly_sorted|reversed)"),
+            ("In order already, from 10^6", r"sort_presorted/.*/\d{7,}/sorted"),
         ]
+    )
+    narrow_keys = run.by_count(
+        FROM_A_MILLION,
+        [
+            ("Bare floats", "values/4B/float/{}/uniform"),
+            ("Bare halves", "short_keys/bare/half/{}"),
+            ("Records of 4 to 16 B by 8 to 21 bits", r"short_keys/\d+B/.*/{}"),
+            ("32-bit keys and values in two arrays", "separate_arrays/uint32/{}"),
+            ("The same with 64-bit keys", "separate_arrays/uint64/{}"),
+        ],
+    )
+    others = run.listing(
+        "",
+        [
+            ("8 arrays of 2^18 by a 21-bit cell", "separate_arrays/8_arrays/2^18"),
+            ("The same of 2^23", "separate_arrays/8_arrays/2^23"),
+            ("4.4 billion 32-bit keys", "beyond_32_bits/uint32/4400000000"),
+        ],
     )
     large = run.listing(
         "67 million, uniform",
@@ -113,9 +67,10 @@ def sorting_parts(run):
             for key in ("float", "uint64")
         ],
     )
-    floor = run.one("floor/two_records")
+    two_records, empty_launch = run.one("floor/two_records").against()
     return {
-        "sort_matrix": f"{matrix}\n{large}\nSorting two records takes {floor.time:.1f} µs, and an empty launch {floor.peer_time:.1f} µs.\n",
+        "sort_matrix": f"{matrix}\n{large}\nSorting two records takes {two_records:.1f} µs, and an empty launch {empty_launch:.1f} µs.\n",
+        "sort_narrow": f"{narrow_keys}\n{others}",
         "sort_interfaces": run.summary(
             [
                 ("Blocking", "blocking_sort/.*"),
@@ -123,6 +78,7 @@ def sorting_parts(run):
                 ("`sort_into`", "sort_into/.*"),
                 ("`argsort`", "argsort/.*"),
                 ("`argsort`, against `torch.sort`", "argsort/.*", "PyTorch"),
+                ("Any of those on 3,000 records", "(blocking_sort|function_sort|sort_into|argsort)_tiny/.*"),
             ]
         ),
         "sort_workloads": run.summary(
@@ -226,16 +182,8 @@ def cpu_parts(run):
 
 
 def performance_parts(run):
-    def shapes(family):
-        contests = [run.one(f"{family}/{shape}") for shape in SHAPES]
-        return [f"{rounded(c.time)} µs, {times(c.ratio())}" for c in contests]
-
-    segment_work = {
-        "Sum": "segmented_sum/float",
-        "Argmax": "segmented_argmax/float",
-        "Sort": "segmented_sort/float",
-        "Sort, 16 B": "segmented_sort/16B",
-    }
+    sorted_peers = "(CUB|RAFT).*, sorted"
+    libraries = "(CUB|RAFT).*"
     context = run.context
     return {
         "reductions": run.summary(
@@ -257,54 +205,105 @@ def performance_parts(run):
             [
                 ("Exact sum", "sum/float/2^28"),
                 ("`argmax`", "argmax/float/2^28"),
-                ("Top 100", "top_k/1/2^28/100/uniform"),
+                ("Top 1,000", "top_k/1/2^28/1000/normal"),
             ],
         ),
-        "top_k": run.summary(
+        "top_k": run.by_count(
+            FOUR_COUNTS,
             [
-                ("2^24 to 2^28 floats, k from 1 to 10^4, against CUB", "top_k/.*"),
-                ("The same, against `torch.topk`", "top_k/.*", "PyTorch"),
-                ("10^3 to 10^6 floats, against CUB", "top_k_small/.*"),
-                (
-                    "2^26 ascending, equal or periodic floats, k up to half, against muster's sort",
-                    "top_k_hard/.*",
-                ),
-                ("The same, against `torch.topk`", "top_k_hard/.*", "PyTorch"),
-                (
-                    "1,024 rows of 50,000 with k = 50, and 10^6 of 64 with k = 8, against `torch.topk`",
-                    "top_k_rows/.*",
-                    "PyTorch",
-                ),
-                ("Other rows, against `torch.topk`", "top_k_other_rows/.*", "PyTorch"),
+                ("`top_k`, against CUB", "top_k/1/{}/.*", libraries),
+                ("`argtop_k`, against CUB and RAFT", "argtop_k/1/{}/.*", libraries),
+                ("The same, against `torch.topk`", "argtop_k/1/{}/.*", "PyTorch"),
+            ],
+        )
+        + "\n"
+        + run.summary(
+            [
+                ("1 to 65,536 rows, k from 8 to 2,048, against CUB and RAFT", "argtop_k_rows/.*", libraries),
+                ("The same, against those that sort", "argtop_k_rows/.*", sorted_peers),
+                ("2^26 uniform, ascending, equal or periodic floats, k up to half", "top_k_hard/.*", libraries),
             ]
         ),
-        "segments": markdown(
-            ["Mean length", "4", "32", "256", "4,096", "4 M", "Power law"],
-            [[label, *shapes(family)] for label, family in segment_work.items()],
+        "segments": run.by_count(
+            FOUR_COUNTS,
+            [
+                ("Sums of segments, against CUB", "segmented_sum/{}/.*", "CUB.*"),
+                ("Against plain kernels too", "segmented_sum/{}/.*"),
+                ("Argmax of segments, against CUB", "segmented_argmax/{}/.*", "CUB.*"),
+                ("Against plain kernels too", "segmented_argmax/{}/.*"),
+                ("Sums and argmax of rows, against CUB", r"row_\w+/{}/.*", "CUB.*"),
+                ("Against plain kernels too", r"row_\w+/{}/.*"),
+            ],
+        )
+        + "\n"
+        + run.by_count(
+            {"100000": "10^5", "1000000": "10^6", "2^26": "2^26"},
+            [
+                ("Sorts of floats in segments", "segmented_sort/float/{}/.*"),
+                ("Of 16 B records", "segmented_sort/16B/{}/.*"),
+            ],
         ),
-        "groups": run.listing(
-            "Groups", [(f"10^{power}", f"sum_by_key/2^26/{10**power}/uniform") for power in range(2, 8)]
+        "offsets": run.summary(
+            [
+                ("`segment_offsets`, against `thrust::lower_bound`", "segment_offsets/.*", "Thrust"),
+                ("Against a kernel that marks boundaries too", "segment_offsets/.*"),
+            ]
         ),
-        "machine": f"The benchmarks are from one run on {context['date'][:10]}: an {context['gpu']} that moved "
-        f"{float(context['bytes_per_second']) / 1e9:.0f} GB/s, and {context['num_cpus']} host cores.\n",
+        "groups": run.by_count(
+            FROM_A_MILLION,
+            [
+                ("Sums by sparse keys, against a sort and `ReduceByKey`", "sum_by_key_(sparse|zipf)/{}/.*"),
+                ("By dense keys, against `atomicAdd`", "sum_by_key_dense/{}/.*"),
+                ("By sorted keys, against `ReduceByKey`", "sum_by_key_sorted/{}/.*"),
+                ("Counts of dense keys, against `atomicAdd` and a histogram", "count_by_key_dense/{}/.*"),
+            ],
+        ),
+        "machine": f"The figures are from {context['date'][:10]}: an {context['gpu']} that moved "
+        f"{float(context['bytes_per_second']) / 1e9:.0f} GB/s, and {context['num_cpus']} host cores.\n"
+        f"There was one run for each CCCL, {' and '.join(run.cccl_versions)}.\n",
         **host_parts(run),
+    }
+
+
+def step_parts(run):
+    steps = {
+        "Gather, 4 B": "gather/4B",
+        "Gather, 64 B": "gather/64B",
+        "Gather, 248 B": "gather/248B",
+        "Copy of a member": "copy_column",
+        "Encode, with a copy of 64 B": "encode",
+        "Runs of 8": "runs/8",
+        "Runs of 1,000": "runs/1000",
+    }
+    counts = {"100000": "10^5", "2^24": "2^24", "2^24/few_in_use": "1,000 in use of 2^24"}
+    return {
+        "steps": run.by_count(counts, [(label, f"step/{name}/{{}}") for label, name in steps.items()])
+        + "\n"
+        + run.by_count(
+            FROM_A_MILLION,
+            [("Radix sort of records, against `SortPairs`", r"short_keys/\w+/(?!computed).*/{}", "CUB pairs")],
+        )
     }
 
 
 def overview_chart(run):
     kinds = {
-        "Sort of structs: the whole matrix": "sort/.*",
-        "Sort: 64-bit keys, up to 32 B, from 17 M": r"sort/(8|12|16|28|32)B/uint64/\d{8}/uniform",
-        "Sort: 32-bit keys, up to 32 B, from 17 M": r"sort/(8|12|16|28|32)B/float/\d{8}/uniform",
+        "Sort of structs up to 32 B, by 64 bits": "sort/(8|12|16|28|32)B/(uint64|pair)/.*",
+        "The same by a float": "sort/(8|12|16|28|32)B/float/.*",
+        "Sort of structs of 64 B and 248 B": "sort/(64|248)B/.*",
+        "Sort of separate arrays": "separate_arrays/.*",
         "Sort of a std::vector": "host_sort/.*",
+        "Segmented sort": "segmented_sort/.*",
         "Exact sum, against an inexact one": "sum/.*",
         "Argmax": "argmax/.*",
-        "Segmented sort": "segmented_sort/.*",
-        "Sum by key, against a sort and a reduction": "sum_by_key/.*",
+        "Top-k, from 2^24": r"(arg)?top_k/1/2\^.*",
+        "Sums and argmax of segments and rows": "(segmented|row)_(sum|argmax)/.*",
+        "Sum by sparse keys": "sum_by_key_(sparse|zipf)/.*",
+        "Sum by dense or sorted keys": "sum_by_key_(dense|sorted)/.*",
     }
 
     def x_of(ratio):
-        return 360 + 80 * math.log2(ratio)
+        return 510 + 56 * math.log2(ratio)
 
     bottom = 64 + 26 * len(kinds)
     marks = [
@@ -321,7 +320,7 @@ def overview_chart(run):
             'fill="#666666"',
         ),
     ]
-    for ratio in (0.5, 1, 2, 4, 8, 16):
+    for ratio in (0.125, 0.25, 0.5, 1, 2, 4, 8):
         marks.append(line(x_of(ratio), 62, x_of(ratio), bottom, "#444444" if ratio == 1 else "#e4e4e4"))
         marks.append(text(x_of(ratio), bottom + 12, f"{ratio}x", 'text-anchor="middle" fill="#666666"'))
     for row, (label, pattern) in enumerate(kinds.items()):
@@ -355,7 +354,7 @@ def sorting_chart(run):
             x = left + 38 * column
             marks.append(text(x + 19, 68, label, 'text-anchor="middle" fill="#666666" font-size="11"'))
             for row, size in enumerate(SIZES):
-                ratio = run.one(f"sort/{size}/{key}/{count}/uniform").ratio()
+                ratio = run.all(f"sort(_tiny)?/{size}/{key}/{count}/uniform")[0].ratio()
                 colour = f'fill="{"#009e73" if ratio >= 1 else "#d55e00"}" fill-opacity="{min(abs(math.log2(ratio)) / 3 + 0.05, 0.8):.2f}"'
                 marks.append(f'<rect x="{x}" y="{80 + 24 * row}" width="37" height="23" {colour}/>')
                 marks.append(
@@ -371,11 +370,12 @@ def sorting_chart(run):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("json", type=argparse.FileType())
+    parser.add_argument("json", type=argparse.FileType(), nargs="+", help="the first must be of a whole run")
     run = Results(parser.parse_args().json)
     if "gpu" not in run.context:
         fill_page(HERE / "cpu.md", cpu_parts(run))
         return
+    fill_page(HERE / "kernels.md", step_parts(run))
     for name, parts, chart in (
         ("performance", performance_parts, overview_chart),
         ("sorting", sorting_parts, sorting_chart),
