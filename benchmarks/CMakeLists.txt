@@ -8,7 +8,8 @@ target_include_directories(muster_referee SYSTEM PUBLIC ${IPS4O_INCLUDE_DIR})
 target_link_libraries(muster_referee PUBLIC muster::muster benchmark::benchmark OpenMP::OpenMP_CXX atomic)
 muster_set_warnings(muster_referee)
 
-add_executable(muster_cpu_benchmarks cpu/hard_inputs.cpp cpu/main.cpp cpu/sorts.cpp)
+add_executable(muster_cpu_benchmarks
+  cpu/busy_threads.cpp cpu/groups.cpp cpu/hard_inputs.cpp cpu/main.cpp cpu/segments.cpp cpu/sorts.cpp)
 target_link_libraries(muster_cpu_benchmarks PRIVATE muster_referee hwy::hwy_contrib)
 muster_set_warnings(muster_cpu_benchmarks)
 

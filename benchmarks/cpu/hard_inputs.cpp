@@ -12,20 +12,11 @@
 
 #include "contest.hpp"
 #include "cpu/contests.hpp"
+#include "cpu/duel.hpp"
 #include "host_fixture.hpp"
 
 namespace bench {
 namespace {
-
-/// Each entrant leaves its answer in `found`, and the peer's first is the one to match.
-template <class Answer>
-void hold_against(referee const& hold, Answer& found, std::function<void()> const& reset,
-                  std::function<void()> const& with_muster, entrant peer) {
-  reset();
-  peer.run();
-  peer.is_right = [&found, expected = found] { return found == expected; };
-  on_one_thread([&] { hold({clock_kind::host, 0, reset, {"muster", with_muster, peer.is_right}, {peer}}); });
-}
 
 template <std::size_t Length>
 struct named {
@@ -50,7 +41,7 @@ std::vector<named<Length>> make_names(std::size_t count, std::size_t prefix, std
 void hold_text_argmax(referee const& hold, std::size_t prefix) {
   auto const names = make_names<1024>(20'000, prefix, ~0U);
   std::size_t found = 0;
-  hold_against(
+  hold_duel(
       hold, found, [&] { found = names.size(); },
       [&] { found = muster::argmax(muster::cpu, names, &named<1024>::name)->index; },
       {"max_element", [&] { found = std::max_element(names.begin(), names.end()) - names.begin(); }, {}});
@@ -59,7 +50,7 @@ void hold_text_argmax(referee const& hold, std::size_t prefix) {
 void hold_text_sort(referee const& hold, std::size_t prefix, std::uint32_t values) {
   auto const input = make_names<256>(100'000, prefix, values);
   auto names = input;
-  hold_against(
+  hold_duel(
       hold, names, [&] { names = input; }, [&] { muster::sort_by(muster::cpu, names, &named<256>::name); },
       {"stable_sort", [&] { std::stable_sort(names.begin(), names.end()); }, {}});
 }
@@ -80,7 +71,7 @@ void hold_top_k(referee const& hold, double slope) {
     std::partial_sort_copy(copy.begin(), copy.begin() + best.size(), best.begin(), best.end(),
                            std::greater{});
   };
-  hold_against(
+  hold_duel(
       hold, best, [&] { std::fill(best.begin(), best.end(), 0); },
       [&] { muster::top_k(muster::cpu, values, best); },
       slope > 0 ? entrant{"nth_element", by_selection, {}} : entrant{"partial_sort", by_heap, {}});

@@ -35,6 +35,9 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   bench::add_cpu_sort_contests();
+  bench::add_cpu_segment_contests();
+  bench::add_cpu_group_contests();
+  bench::add_cpu_busy_thread_contests();
   bench::add_cpu_hard_input_contests();
   std::string const machine = std::to_string(omp_get_max_threads()) + " cores of " + bench::processor_name() +
                               ", with Highway " + std::to_string(HWY_MAJOR) + "." +
