@@ -1,5 +1,5 @@
-# Defines muster_highway, through which the CPU's sorts get vqsort. Highway is found, or else fetched; with neither,
-# the target is empty.
+# Defines muster_highway, through which the CPU gets vqsort and its run-time dispatch. Highway is found, or else
+# fetched; with neither, the target is empty.
 
 set(MUSTER_HIGHWAY_URL https://github.com/google/highway/archive/refs/tags/1.2.0.tar.gz
   CACHE STRING "Where Highway 1.2.0 is fetched from if none is installed. Empty to fetch nothing.")

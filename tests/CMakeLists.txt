@@ -66,6 +66,15 @@ endif()
 
 muster_discover_tests(muster_tests)
 
+if(muster_highway_installed AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_sources(muster_tests PRIVATE support/older_processor.cpp)
+  target_link_libraries(muster_tests PRIVATE hwy::hwy)
+  foreach(target AVX2 SSE4)
+    add_test(NAME cpu_tests_with.${target} COMMAND muster_tests --gtest_filter=*/cpu:cpu_*:bare_keys.*)
+    set_tests_properties(cpu_tests_with.${target} PROPERTIES ENVIRONMENT MUSTER_TEST_TARGET=${target})
+  endforeach()
+endif()
+
 if(MUSTER_CUDA)
   foreach(tuning least_shared_memory small_gpu overfull_buckets missed_thresholds short_pieces)
     add_test(NAME gpu_tests_with.${tuning} COMMAND muster_tests --gtest_filter=*gpu_device_data:counted*gpu_graph:gpu_scratch.the_measured*)

@@ -1,13 +1,13 @@
-// The inner loops that gain from wide vectors. Each is compiled for several instruction sets, of which the
-// loader picks the best.
+// The vectorised loops over keys that several algorithms share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "core/encoding.hpp"
 #include "cpu/keys.hpp"
+#include "cpu/vectorised.hpp"
 
 namespace muster::cpu_backend {
 
@@ -16,23 +16,46 @@ namespace muster::cpu_backend {
   for (std::size_t line = 0; line < bytes; line += 64) __builtin_prefetch(now + line + 6144, 0, 2);
 }
 
-std::uint8_t highest_rank(batch<std::uint8_t> keys, core::encoding<std::uint8_t> rank);
-std::uint16_t highest_rank(batch<std::uint16_t> keys, core::encoding<std::uint16_t> rank);
-std::uint32_t highest_rank(batch<std::uint32_t> keys, core::encoding<std::uint32_t> rank);
-std::uint64_t highest_rank(batch<std::uint64_t> keys, core::encoding<std::uint64_t> rank);
+template <class Bits>
+Bits highest_rank(batch<Bits> keys, core::encoding<Bits> rank) {
+  return vectorised([=] {
+    constexpr std::size_t lanes = 128 / sizeof(Bits);
+    Bits by_lane[lanes] = {};
+    std::size_t i = 0;
+    for (; i + lanes <= keys.count; i += lanes) {
+      fetch_ahead(keys.at(i), sizeof by_lane);
+#pragma omp simd
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        by_lane[lane] = std::max(by_lane[lane], rank(keys[i + lane]));
+    }
+    Bits highest = 0;
+#pragma omp simd reduction(max : highest)
+    for (std::size_t lane = 0; lane < lanes; ++lane) highest = std::max(highest, by_lane[lane]);
+    for (; i < keys.count; ++i) highest = std::max(highest, rank(keys[i]));
+    return highest;
+  });
+}
 
-void encode_all(batch<std::uint8_t> keys, core::encoding<std::uint8_t> encode, std::uint8_t* codes);
-void encode_all(batch<std::uint16_t> keys, core::encoding<std::uint16_t> encode, std::uint16_t* codes);
-void encode_all(batch<std::uint32_t> keys, core::encoding<std::uint32_t> encode, std::uint32_t* codes);
-void encode_all(batch<std::uint64_t> keys, core::encoding<std::uint64_t> encode, std::uint64_t* codes);
+template <class Bits>
+void encode_all(batch<Bits> keys, core::encoding<Bits> encode, Bits* codes) {
+  vectorised([=] {
+#pragma omp simd
+    for (std::size_t i = 0; i < keys.count; ++i) codes[i] = encode(keys[i]);
+  });
+}
 
-bool has_negative_zero_or_nan(batch<std::uint16_t> floats, core::encoding<std::uint16_t> encode);
-bool has_negative_zero_or_nan(batch<std::uint32_t> floats, core::encoding<std::uint32_t> encode);
-bool has_negative_zero_or_nan(batch<std::uint64_t> floats, core::encoding<std::uint64_t> encode);
-
-void reverse_all(std::uint16_t* first, std::size_t count);
-void reverse_all(std::uint32_t* first, std::size_t count);
-void reverse_all(std::uint64_t* first, std::size_t count);
+template <class Bits>
+bool has_negative_zero_or_nan(batch<Bits> floats, core::encoding<Bits> encode) {
+  return vectorised([=] {
+    Bits largest = 0;
+    Bits nearest = encode.float_sign;  // to a negative zero, which is a sign alone
+    for (std::size_t i = 0; i < floats.count; ++i) {
+      largest = std::max<Bits>(largest, floats[i] & encode.magnitude_mask);
+      nearest = std::min<Bits>(nearest, floats[i] ^ encode.float_sign);
+    }
+    return largest > encode.largest || nearest == 0;
+  });
+}
 
 struct code_range {
   std::uint64_t lowest;
@@ -43,42 +66,5 @@ struct code_range {
 /// a few records do not vectorise.
 code_range read_codes(core::key_word const& word, core::column items, std::size_t count,
                       std::uint64_t* codes);
-
-/// Makes a number of the top of a code, above a position.
-struct code_packing {
-  std::uint64_t lowest;
-  int dropped_bits;
-  int position_bits;
-};
-void pack_all(std::uint64_t const* codes, std::size_t count, code_packing packing, std::uint32_t* numbers);
-void pack_all(std::uint64_t const* codes, std::size_t count, code_packing packing, std::uint64_t* numbers);
-
-/// For each code, how many are lower. Both arrays must have room for `count` rounded up to `code_batch`.
-void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower);
-
-/// With their implicit bits, and without their signs.
-void write_significands(batch<std::uint16_t> floats, std::uint16_t exponent_mask,
-                        std::uint16_t* significands);
-void write_significands(batch<std::uint32_t> floats, std::uint32_t exponent_mask,
-                        std::uint32_t* significands);
-void write_significands(batch<std::uint64_t> floats, std::uint64_t exponent_mask,
-                        std::uint64_t* significands);
-
-/// The sum of floats, or of the upper and of the lower halves of doubles, which have no bits to spare.
-struct unrounded_sum {
-  double upper;
-  double lower;
-};
-
-// These give up unless doubles can add the values without ever rounding, so no rounding mode matters. They
-// can if the exponents of all but the zeros lie close together, as they mostly do, and far from those at
-// which subnormals or infinities could arise.
-
-std::optional<unrounded_sum> sum_unrounded(batch<std::uint32_t> floats);
-std::optional<unrounded_sum> sum_unrounded(batch<std::uint64_t> doubles);
-
-/// `before[i]` becomes the sum of the first `i` values, for `i` up to their count.
-bool accumulate_unrounded(batch<std::uint32_t> floats, unrounded_sum* before);
-bool accumulate_unrounded(batch<std::uint64_t> doubles, unrounded_sum* before);
 
 }  // namespace muster::cpu_backend

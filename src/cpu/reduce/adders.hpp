@@ -11,6 +11,7 @@
 
 #include "core/fixed_point.hpp"
 #include "cpu/keys.hpp"
+#include "cpu/reduce/unrounded.hpp"
 #include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
@@ -42,7 +43,7 @@ class exponent_bins {
   explicit exponent_bins(total_of<Format> total) : total_(total) {}
 
   void add(batch<bits> values) {
-    write_significands(values, Format::infinity, significands_.data());
+    write_significands(values, significands_.data());
     constexpr std::size_t line = 64 / sizeof(bits);
     std::size_t i = 0;
     for (; i + line <= values.count; i += line) {
@@ -67,6 +68,17 @@ class exponent_bins {
 
  private:
   using bin = std::array<std::int64_t, copies>;
+
+  /// With their implicit bits, and without their signs.
+  static void write_significands(batch<bits> values, bits* significands) {
+    vectorised([=] {
+      constexpr bits implicit_bit = bits{1} << fraction_bits;
+#pragma omp simd
+      for (std::size_t i = 0; i < values.count; ++i)
+        significands[i] = static_cast<bits>((values[i] & (implicit_bit - 1)) |
+                                            std::min<bits>(values[i] & Format::infinity, +implicit_bit));
+    });
+  }
 
   void add(bits value, std::int64_t significand, std::size_t copy) {
     std::size_t const number = value >> fraction_bits;
@@ -109,7 +121,7 @@ inline constexpr std::size_t unrounded_batch = 512;
 template <class Format>
 bool add_unrounded(batch<typename Format::bits> values, total_of<Format> total) {
   if constexpr (sums_unrounded<Format>) {
-    std::optional<unrounded_sum> const sum = sum_unrounded(values);
+    std::optional<unrounded_sum> const sum = sum_unrounded<Format>(values);
     if (!sum) return false;
     for (double const part : {sum->upper, sum->lower}) {
       if (part == 0) continue;

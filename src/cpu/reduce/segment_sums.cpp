@@ -88,7 +88,7 @@ class segment_summer {
   [[nodiscard]] bool sum_by_differences(segment_bundle const& bundle, batch<bits> values) const {
     if constexpr (sums_unrounded<Format>) {
       std::array<unrounded_sum, segment_bundle::most + 1> before;
-      if (!accumulate_unrounded(values, before.data())) return false;
+      if (!accumulate_unrounded<Format>(values, before.data())) return false;
       bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
         store(segment, {before[to].upper - before[from].upper, before[to].lower - before[from].lower});
       });
@@ -98,7 +98,7 @@ class segment_summer {
 
   void sum_batch(std::size_t segment, batch<bits> values) {
     if constexpr (sums_unrounded<Format>) {
-      if (auto const sum = sum_unrounded(values)) return store(segment, *sum);
+      if (auto const sum = sum_unrounded<Format>(values)) return store(segment, *sum);
     }
     std::array<std::int64_t, total::word_count> words{};
     add_batch<Format>(values, total(words.data()));

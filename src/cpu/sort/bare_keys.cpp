@@ -12,6 +12,14 @@
 namespace muster::cpu_backend {
 namespace {
 
+template <class Bits>
+void reverse_all(Bits* first, std::size_t count) {
+  vectorised([=] {
+#pragma omp simd
+    for (std::size_t i = 0; i < count / 2; ++i) std::swap(first[i], first[count - 1 - i]);
+  });
+}
+
 /// As signed integers, floats are in order but for the negative ones, which are in reverse. Comparing them as
 /// floats would make the answer depend on whether the caller flushes subnormals to zero.
 template <class Bits>
@@ -27,8 +35,8 @@ void sort_numbers(Bits* first, Bits* last, bool descending) {
 /// their input order.
 template <class Bits>
 void sort_floats(Bits* first, Bits* last, core::encoding<Bits> encode, bool descending) {
-  if (!has_negative_zero_or_nan({reinterpret_cast<std::byte const*>(first), std::size_t(last - first)},
-                                encode))
+  if (!has_negative_zero_or_nan<Bits>({reinterpret_cast<std::byte const*>(first), std::size_t(last - first)},
+                                      encode))
     return sort_numbers(first, last, descending);
 
   auto const is_zero = [=](Bits bits) { return (bits & encode.magnitude_mask) == 0; };

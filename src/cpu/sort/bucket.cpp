@@ -20,6 +20,26 @@ void read_codes(item_layout const& layout, std::byte const* items, std::size_t c
   std::fill_n(codes + count, code_batch, 0);
 }
 
+/// For each code, how many are lower. Both arrays must have room for `count` rounded up to `code_batch`.
+void count_lower(std::uint64_t const* codes, std::size_t count, std::uint64_t* lower) {
+  vectorised([=] {
+    // AVX2 compares only signed numbers.
+    auto const as_signed = [](std::uint64_t code) { return static_cast<std::int64_t>(code ^ 1ULL << 63U); };
+    for (std::size_t first = 0; first < count; first += code_batch) {
+      std::int64_t own[code_batch];
+      std::uint64_t below[code_batch];
+      for (std::size_t lane = 0; lane < code_batch; ++lane)
+        own[lane] = as_signed(codes[first + lane]), below[lane] = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+#pragma omp simd
+        for (std::size_t lane = 0; lane < code_batch; ++lane)
+          below[lane] += as_signed(codes[i]) < own[lane] ? 1 : 0;
+      }
+      for (std::size_t lane = 0; lane < code_batch; ++lane) lower[first + lane] = below[lane];
+    }
+  });
+}
+
 /// Calls `place(i, rank)` for each of a few codes. A rank is the number of lower codes, and of equal ones
 /// before it.
 template <class Place>
@@ -116,10 +136,13 @@ void bucket_sorter::sort_by_numbers(Number* numbers, code_range range, std::byte
   int const position_bits = core::bit_width(count - 1);
   int const dropped_bits =
       std::max(core::bit_width(range.highest - range.lowest) + position_bits - core::bit_size<Number>, 0);
-  code_packing const packing{range.lowest, dropped_bits, position_bits};
-  pack_all(codes_, count, packing, numbers);
+  vectorised([=, codes = codes_] {
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i)
+      numbers[i] = static_cast<Number>((codes[i] - range.lowest) >> dropped_bits << position_bits | i);
+  });
   sort_integers(numbers, count);
-  if (dropped_bits > 0) break_ties(numbers, count, packing);
+  if (dropped_bits > 0) break_ties(numbers, count, {range.lowest, dropped_bits, position_bits});
 
   std::uint64_t const position_mask = core::low_mask(position_bits);
   if (from == to) return permute_in_cycles(to, count, size, numbers, position_mask, buffer());

@@ -35,6 +35,13 @@ class bucket_sorter {
   void sort(segment_bundle const& bundle, std::byte* items) const;
 
  private:
+  /// Makes a number of the top of a code, above a position.
+  struct code_packing {
+    std::uint64_t lowest;
+    int dropped_bits;
+    int position_bits;
+  };
+
   template <class Number>
   void sort_by_numbers(Number* numbers, code_range range, std::byte const* from, std::byte* to,
                        std::size_t count) const;
