@@ -3,6 +3,7 @@ add_library(muster ${muster_linkage}
   core/host_buffer.cpp
   core/key_words.cpp
   core/process.cpp
+  core/team_account.cpp
   cpu/groups.cpp
   cpu/keys.cpp
   cpu/offsets.cpp

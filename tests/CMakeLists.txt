@@ -12,6 +12,10 @@ add_library(muster_test_support STATIC support/each_way.cpp support/every_call.c
 target_include_directories(muster_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(muster_test_support PUBLIC muster::muster GTest::gtest_main)
 muster_set_warnings(muster_test_support)
+# Nothing refers to this object, so the linker would not take it from an archive.
+add_library(muster_whole_teams OBJECT support/whole_teams.cpp)
+target_include_directories(muster_whole_teams PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+muster_set_warnings(muster_whole_teams)
 # Records that hold a misaligned __half are the point of some tests.
 target_compile_options(muster_test_support PUBLIC
   $<$<CXX_COMPILER_ID:GNU>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-Wno-packed-not-aligned>)
@@ -23,6 +27,7 @@ function(muster_set_test_options target)
 endfunction()
 
 function(muster_discover_tests target)
+  target_link_libraries(${target} PRIVATE muster_whole_teams)
   muster_set_test_options(${target})
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60 ${ARGN})
 endfunction()

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
+#include <chrono>
 #include <cstddef>
 #include <cstring>
 #include <exception>
 
 #include "core/process.hpp"
+#include "core/team_account.hpp"
 
 namespace muster::core {
 
@@ -20,9 +22,12 @@ inline std::size_t usable_threads() {
   return static_cast<std::size_t>(omp_get_max_threads());
 }
 
-/// How many threads `count` elements are worth.
+/// How many threads `count` elements are worth. Two calls need not give the same answer.
 inline std::size_t threads_for(std::size_t count, std::size_t smallest_share = std::size_t{1} << 15U) {
-  return count < 2 * smallest_share ? 1 : std::min(count / smallest_share, usable_threads());
+  if (count < 2 * smallest_share) return 1;
+  std::size_t const shares = count / smallest_share;
+  std::size_t const threads = std::min(shares, usable_threads());
+  return threads > 1 && may_use_team(shares) ? threads : 1;
 }
 
 /// Calls `work(thread)` on up to `threads` threads, of which the first is the caller's own. An exception, as
@@ -35,6 +40,9 @@ void run_team(std::size_t threads, Work const& work) {
   std::atomic<bool> has_failed{false};
   std::fenv_t callers;  // so that a key function rounds alike on every thread
   std::fegetenv(&callers);
+  using clock = std::chrono::steady_clock;
+  std::atomic<clock::rep> worked{0};
+  clock::time_point const start = clock::now();
 // The team is always whole, as GNU OpenMP ends the threads that a smaller one leaves out.
 #pragma omp parallel
   {
@@ -43,13 +51,18 @@ void run_team(std::size_t threads, Work const& work) {
     std::fegetenv(&own);
     std::fesetenv(&callers);
     try {
-      if (thread < threads) work(thread);
+      if (thread < threads) {
+        clock::time_point const arrival = clock::now();
+        work(thread);
+        worked += (clock::now() - arrival).count();
+      }
     } catch (...) {
       if (!has_failed.exchange(true)) failure = std::current_exception();
     }
     std::fesetenv(&own);
   }
   if (failure) std::rethrow_exception(failure);
+  record_team(clock::now() - start, clock::duration(worked));
 }
 
 /// Calls `work(thread, task)` for each task, handing the next one to whichever thread is free.

@@ -3,7 +3,8 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 
-add_executable(muster_process_tests host_test.cpp)
+add_executable(muster_process_tests busy_cores_test.cpp host_test.cpp)
+target_include_directories(muster_process_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(muster_process_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
 # Some fill the GPU, or count on having it to themselves.
 muster_discover_tests(muster_process_tests PROPERTIES RUN_SERIAL ON)
