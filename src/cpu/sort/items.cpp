@@ -75,8 +75,9 @@ class sample_sort {
     for (std::size_t bucket = 0; bucket < buckets_; ++bucket)
       largest = std::max(largest, starts[bucket + 1] - starts[bucket]);
     bool const is_bare = are_bare_keys(layout_, to);
-    // In whole steps, so that the next call is likely to ask for no more.
-    bucket_sorters const sorters(layout_, is_bare ? 0 : core::round_up(largest, layout_.cached_count()),
+    // In whole steps, so that the next call is likely to ask for no more. Larger ones would make the C
+    // library return the heap to the system after each small sort.
+    bucket_sorters const sorters(layout_, is_bare ? 0 : core::round_up(largest, bucket_sorter::best_count),
                                  threads_);
     core::run_tasks(threads_, buckets_, [&](std::size_t thread, std::size_t bucket) {
       std::byte* const place = to + starts[bucket] * layout_.size;
