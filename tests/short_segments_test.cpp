@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <limits>
 #include <random>
+#include <stdexcept>
 #include <vector>
 
 #include <muster/muster.hpp>
 
 #include "support/each_way.hpp"
 #include "support/inputs.hpp"
+#include "support/odd_float_modes.hpp"
 #include "support/shapes.hpp"
 
 namespace muster::test {
@@ -29,8 +31,16 @@ std::vector<std::uint32_t> awkward_offsets() {
   return offsets;
 }
 
+std::vector<std::uint32_t> row_offsets(std::uint32_t count, std::uint32_t length) {
+  std::vector<std::uint32_t> offsets(count + 1);
+  for (std::uint32_t row = 0; row <= count; ++row) offsets[row] = row * length;
+  return offsets;
+}
+
+/// `parts` describes the same segments as `offsets`.
 template <class T>
-void expect_exact_sums(std::vector<T> const& values, std::vector<std::uint32_t> const& offsets) {
+void expect_exact_sums(std::vector<T> const& values, std::vector<std::uint32_t> const& offsets,
+                       detail::segmentation const& parts) {
   std::vector<T> expected;
   for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
     expected.push_back(exact_total(segment_of(values, offsets, s)));
@@ -38,11 +48,43 @@ void expect_exact_sums(std::vector<T> const& values, std::vector<std::uint32_t> 
     std::vector<T> sums(expected.size(), 7);
     std::feclearexcept(FE_ALL_EXCEPT);
     std::fesetround(mode);
-    segmented_sum(cpu, values, segments(offsets), sums, [](T value) { return value; });
+    segmented_sum(cpu, values, parts, sums, [](T value) { return value; });
     std::fesetround(FE_TONEAREST);
     EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
     EXPECT_TRUE(same_bytes(sums, expected));
   }
+  std::vector<T> sums(expected.size(), 7);
+  odd_float_modes const modes;
+  segmented_sum(cpu, values, parts, sums);
+  EXPECT_TRUE(same_bytes(sums, expected));
+  T const volatile tiny = std::numeric_limits<T>::epsilon() / 4;
+  EXPECT_GT(1 + tiny, 1) << "the caller no longer rounds upwards";
+}
+
+template <class T>
+void expect_exact_sums(std::vector<T> const& values, std::vector<std::uint32_t> const& offsets) {
+  expect_exact_sums(values, offsets, segments(offsets));
+}
+
+template <class T>
+void expect_extremes(std::vector<T> const& values, std::vector<std::uint32_t> const& offsets,
+                     detail::segmentation const& parts) {
+  std::vector<std::uint32_t> expected_places;
+  std::vector<T> expected_maxima;
+  for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+    auto const place = extreme_index(segment_of(values, offsets, s));
+    expected_places.push_back(static_cast<std::uint32_t>(place ? offsets[s] + *place : no_index));
+    using limits = std::numeric_limits<T>;
+    expected_maxima.push_back(place                  ? values[offsets[s] + *place]
+                              : limits::has_infinity ? static_cast<T>(-limits::infinity())
+                                                     : limits::min());
+  }
+  auto places = random_records<std::uint32_t>(expected_places.size());
+  auto maxima = random_records<T>(places.size());
+  segmented_argmax(cpu, values, parts, places);
+  segmented_max(cpu, values, parts, maxima);
+  EXPECT_EQ(places, expected_places);
+  EXPECT_TRUE(same_bytes(maxima, expected_maxima));
 }
 
 /// With few bits set, sums often tie, just miss a tie, or cancel.
@@ -77,6 +119,52 @@ TEST(short_segments, sums_of_any_mix_of_lengths) {
   for (pattern const kind : {pattern::ordinary, pattern::finite}) {
     expect_exact_sums(make_values<float>(kind, offsets.back() + 2), offsets);
     expect_exact_sums(make_values<double>(kind, offsets.back() + 2), offsets);
+  }
+}
+
+TEST(short_segments, sums_of_rows_of_each_length) {
+  for (std::uint32_t length = 1; length <= 66; ++length) {
+    SCOPED_TRACE(length);
+    auto const offsets = row_offsets(600 / length + 11, length);
+    for (int const spread : {0, 20, 23, 26, 29}) {
+      expect_exact_sums(sparse_values<float>(offsets.back(), -126, spread), offsets, rows(length));
+      expect_exact_sums(sparse_values<double>(offsets.back(), 0, spread), offsets, rows(length));
+    }
+  }
+}
+
+TEST(short_segments, integer_sums_reach_the_ends_of_their_range_and_no_further) {
+  constexpr std::int64_t quarter = std::int64_t{1} << 61U;
+  auto const offsets = row_offsets(16, 4);
+  std::vector<std::int64_t> sums(16);
+  for (detail::segmentation const& parts : {detail::segmentation(rows(4)), segments(offsets)}) {
+    for (std::int64_t const value : {-quarter, quarter - 1, quarter / 16 - 1, -quarter / 16}) {
+      segmented_sum(cpu, std::vector(64, value), parts, sums);
+      EXPECT_EQ(sums, std::vector(16, 4 * value));
+    }
+    for (std::int64_t const value : {-quarter - 1, quarter})
+      EXPECT_THROW(segmented_sum(cpu, std::vector(64, value), parts, sums), std::overflow_error);
+  }
+}
+
+TEST(short_segments, extremes_of_rows_and_of_segments_up_to_each_length) {
+  std::mt19937 random(1);
+  for (std::uint32_t length = 1; length <= 66; ++length) {
+    SCOPED_TRACE(length);
+    auto const even = row_offsets(600 / length + 11, length);
+    std::vector<std::uint32_t> ragged{1};
+    while (ragged.back() + length <= even.back())
+      ragged.push_back(ragged.back() + static_cast<std::uint32_t>(random() % (length + 1)));
+    auto const check = [&](auto const& values) {
+      expect_extremes(values, even, rows(length));
+      expect_extremes(values, ragged, segments(ragged));
+    };
+    for (pattern const kind : {pattern::any_bits, pattern::edge_values, pattern::few_values}) {
+      check(make_values<std::int8_t>(kind, even.back()));
+      check(make_values<std::uint16_t>(kind, even.back()));
+      check(make_values<float>(kind, even.back()));
+      check(make_values<double>(kind, even.back()));
+    }
   }
 }
 

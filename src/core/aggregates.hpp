@@ -26,6 +26,22 @@ struct aggregation {
   [[nodiscard]] bool seeks_minimum() const { return what == aggregate::min || what == aggregate::argmin; }
 };
 
+/// The bits of an empty segment's extreme: the far end of the key's range.
+inline std::uint64_t extreme_of_nothing(aggregation const& wanted) {
+  scalar const type = wanted.value.key.type;
+  bool const highest = wanted.seeks_minimum() != wanted.value.key.descending;
+  if (type == scalar::text || type == scalar::boolean) return type == scalar::boolean && highest ? 1 : 0;
+  return with_format(type, [&](auto format) -> std::uint64_t {
+    using layout = decltype(format);
+    if constexpr (layout::is_float) {
+      return layout::infinity | (highest ? 0 : layout::sign);
+    } else {
+      using limits = std::numeric_limits<typename layout::integer>;
+      return static_cast<std::uint64_t>(highest ? limits::max() : limits::min());
+    }
+  });
+}
+
 /// Writes each segment's extreme, given its index.
 class extreme_writer {
  public:
@@ -35,7 +51,7 @@ class extreme_writer {
         writes_index_(wanted.writes_index()),
         is_whole_(output_.width == 4 &&
                   common_alignment(values.first, common_alignment(output.first, values.stride)) >= 4),
-        of_nothing_(far_end(wanted.value.key.type, wanted.seeks_minimum() != wanted.value.key.descending)) {}
+        of_nothing_(extreme_of_nothing(wanted)) {}
 
   MUSTER_PORTABLE void write(std::size_t segment, std::size_t index) const {
     if (writes_index_) return set_index(output_, segment, index);
@@ -49,19 +65,6 @@ class extreme_writer {
   }
 
  private:
-  static std::uint64_t far_end(scalar type, bool highest) {
-    if (type == scalar::text || type == scalar::boolean) return type == scalar::boolean && highest ? 1 : 0;
-    return with_format(type, [&](auto format) -> std::uint64_t {
-      using layout = decltype(format);
-      if constexpr (layout::is_float) {
-        return layout::infinity | (highest ? 0 : layout::sign);
-      } else {
-        using limits = std::numeric_limits<typename layout::integer>;
-        return static_cast<std::uint64_t>(highest ? limits::max() : limits::min());
-      }
-    });
-  }
-
   column values_;
   column output_;
   bool writes_index_;

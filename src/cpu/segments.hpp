@@ -18,9 +18,14 @@ struct segment_bundle {
   static constexpr std::size_t longest_segment = 64;
   static constexpr std::size_t most = 512;  // elements, and segments
 
+  /// Rows are reduced this many at a time, one in each lane of a vector.
+  static constexpr std::size_t row_lanes = most / longest_segment;
+
   std::size_t first_segment = 0;
   std::size_t begin = 0;
   std::size_t count = 0;
+  std::size_t longest = 0;
+  bool fills_row_lanes = false;  // all are the longest, and their count is a multiple of `row_lanes`
   std::array<std::uint16_t, most + 1> cuts;  // from `begin`, one more than `count`
 
   [[nodiscard]] std::size_t elements() const { return cuts[count]; }
@@ -68,7 +73,9 @@ class segment_schedule {
  private:
   static constexpr std::size_t no_limit = ~std::size_t{0};
 
-  /// Takes as many of the segments `[first, last)` as can be bundled, which may be none.
+  void survey_offsets(std::size_t most_short);
+  /// Takes as many of the segments `[first, last)` as can be bundled, which may be none. `bundle` is
+  /// new, or holds those before `first`.
   void fill(segment_bundle& bundle, std::size_t first, std::size_t last) const;
   [[nodiscard]] std::size_t first_of(std::size_t task, std::size_t tasks) const;
 

@@ -49,7 +49,7 @@ template <class Loop>
 #if defined(__x86_64__) && !defined(__clang__)
 [[gnu::target_clones("arch=x86-64-v4", "avx2", "default")]]
 #endif
-[[gnu::flatten]] static auto vectorised(Loop loop) -> decltype(loop()) {
+[[gnu::flatten, gnu::noinline]] static auto vectorised(Loop loop) -> decltype(loop()) {
   return loop();
 }
 

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <memory>
 #include <new>
-#include <optional>
 
 #include "core/fixed_point.hpp"
 #include "cpu/keys.hpp"
@@ -112,18 +111,15 @@ core::split_float<core::float64_format> in_units(double sum) {
   return parts;
 }
 
-template <class Format>
-inline constexpr bool sums_unrounded = Format::is_float && sizeof(typename Format::bits) >= 4;
-
 /// Shorter batches leave more room between the exponents.
 inline constexpr std::size_t unrounded_batch = 512;
 
 template <class Format>
 bool add_unrounded(batch<typename Format::bits> values, total_of<Format> total) {
   if constexpr (sums_unrounded<Format>) {
-    std::optional<unrounded_sum> const sum = sum_unrounded<Format>(values);
+    auto const sum = unrounded<Format>::sum_of(values);
     if (!sum) return false;
-    for (double const part : {sum->upper, sum->lower}) {
+    for (double const part : core::load_unaligned<std::array<double, unrounded<Format>::parts>>(&*sum)) {
       if (part == 0) continue;
       auto const parts = in_units<Format>(part);
       total.add(parts.significand, parts.position);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cpu/backend.hpp"
+#include "cpu/reduce/bundle_search.hpp"
 #include "cpu/reduce/reduce.hpp"
 #include "cpu/vectors.hpp"
 
@@ -42,22 +43,37 @@ class scalar_search {
     return best;
   }
 
-  /// Calls `found(segment, index)` for each of its segments.
-  template <class Found>
-  void in(segment_bundle const& bundle, Found found) const {
-    std::array<Bits, segment_bundle::most> ranks;
+  /// Writes the answer for each of its segments.
+  void in(segment_bundle const& bundle, core::aggregation const& wanted) const {
     with_batch<Bits, segment_bundle::most>(
-        key_, bundle.begin, bundle.begin + bundle.elements(),
-        [&](batch<Bits> keys) { encode_all(keys, ranking_.rank, ranks.data()); });
-    bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
-      std::size_t place = from;
-      Bits highest = 0;
-      for (std::size_t i = from; i < to; ++i) {
-        place = std::max(place, i * (ranks[i] > highest));  // a branch here would often be mispredicted
-        highest = std::max(highest, ranks[i]);
-      }
-      found(segment, from < to ? bundle.begin + place : no_index);
-    });
+        key_, bundle.begin, bundle.begin + bundle.elements(), [&](batch<Bits> keys) {
+          bundle_places places;
+          search_bundle(keys, ranking_.rank, bundle, places.data());
+          std::byte* const output = wanted.output.columns[0].at(bundle.first_segment);
+          auto const write = [&](auto of_nothing, auto answer_at) {
+            vectorised([=, cuts = bundle.cuts.data(), count = bundle.count, place = places.data()] {
+              using answer = decltype(of_nothing);
+#pragma omp simd
+              for (std::size_t s = 0; s < count; ++s) {
+                auto const found = static_cast<answer>(answer_at(place[s]));
+                core::store_aligned(output + s * sizeof found, cuts[s] < cuts[s + 1] ? found : of_nothing);
+              }
+            });
+          };
+          if (wanted.writes_index()) {
+            core::with_word(wanted.output.record_size() == 8, [&](auto word) {
+              write(static_cast<decltype(word)>(no_index),
+                    [begin = bundle.begin](std::int32_t place) { return begin + place; });
+            });
+          } else if (auto const of_nothing = static_cast<Bits>(core::extreme_of_nothing(wanted));
+                     keys.count == 0) {
+            write(of_nothing, [](std::int32_t /*place*/) { return 0; });
+          } else {
+            write(of_nothing, [keys, last = static_cast<std::int32_t>(keys.count - 1)](std::int32_t place) {
+              return keys[std::min(place, last)];
+            });
+          }
+        });
   }
 
  private:
@@ -100,10 +116,10 @@ class text_search {
     return best;
   }
 
-  template <class Found>
-  void in(segment_bundle const& bundle, Found found) const {
+  void in(segment_bundle const& bundle, core::aggregation const& wanted) const {
+    core::extreme_writer const writer(wanted, ranking_.text.strings, wanted.output.columns[0]);
     bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
-      found(segment, in(bundle.begin + from, bundle.begin + to).index);
+      writer.write(segment, in(bundle.begin + from, bundle.begin + to).index);
     });
   }
 
@@ -169,7 +185,7 @@ void search_segments(core::segment_table const& table, core::aggregation const& 
   };
   with_search(wanted.value, wanted.seeks_minimum(), [&](auto const& search) {
     schedule.for_each_short(
-        [&](std::size_t /*thread*/, segment_bundle const& bundle) { search.in(bundle, write); },
+        [&](std::size_t /*thread*/, segment_bundle const& bundle) { search.in(bundle, wanted); },
         [&](std::size_t /*thread*/, std::size_t segment, std::size_t begin, std::size_t end) {
           write(segment, search.in(begin, end).index);
         });

@@ -1,50 +1,56 @@
-// A short segment's exact sum mostly fits in one or two doubles. It is then rounded straight from those, as
-// the fixed-point total takes a pass over all its words.
+// A short segment's exact sum mostly fits in an integer, or in one or two doubles. It is then rounded
+// straight from those, as the fixed-point total takes a pass over all its words.
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
-#include <optional>
+#include <utility>
 
 #include "core/fixed_point.hpp"
 #include "cpu/reduce/adders.hpp"
+#include "cpu/reduce/default_float_modes.hpp"
 #include "cpu/reduce/reduce.hpp"
+#include "cpu/reduce/unrounded.hpp"
 
 namespace muster::cpu_backend {
 namespace {
 
-/// The bits of the float nearest to `value * 2^position` units. The hardware would heed the caller's rounding
-/// mode, and raise its flags.
-template <class Format>
-typename Format::bits nearest(std::int64_t value, int position) {
-  auto const magnitude = static_cast<std::uint64_t>(std::abs(value));
-  int const width = core::bit_width(magnitude);
-  if (width == 0) return 0;
-  std::uint64_t const rounded =
-      core::round_leading<Format>(magnitude << (64 - width), position + width - Format::precision);
-  return static_cast<typename Format::bits>(rounded | (value < 0 ? Format::sign : 0));
+/// Adds several rows side by side, so that no addition waits for the one before.
+template <class Sum, class Store>
+void sum_rows(Sum const* terms, std::size_t rows, std::size_t length, Store store) {
+  constexpr std::size_t lanes = segment_bundle::row_lanes;
+  for (std::size_t row = 0; row < rows; row += lanes) {
+    Sum sums[lanes] = {};
+    for (Sum const *term = terms + row * length, *const end = term + length; term != end; ++term) {
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += term[lane * length];
+    }
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < lanes; ++lane) store(row + lane, sums[lane]);
+  }
 }
 
-template <class Format>
-typename Format::bits nearest(unrounded_sum sum) {
-  auto const upper = in_units<Format>(sum.upper);
-  if constexpr (sizeof(typename Format::bits) == 4) {
-    return nearest<Format>(upper.significand, static_cast<int>(upper.position));
-  } else {
-    // The bits of the two halves span 80 places at most, so lining them up loses none.
-    constexpr int spare = 32;
-    auto const lower = in_units<Format>(sum.lower);
-    unsigned const position = std::max(upper.position, lower.position);
-    auto const lined_up = [&](auto half) {
-      return __int128_t{half.significand} * (1LL << spare) >> std::min(position - half.position, 127U);
-    };
-    __int128_t const total = lined_up(upper) + lined_up(lower);
-    // Keep 62 bits. The last of them, if set, stands for any that follow.
-    int const excess = core::bit_width(static_cast<std::uint64_t>((total < 0 ? ~total : total) >> 62));
-    bool const is_cut = (static_cast<std::uint64_t>(total) & core::low_mask(excess)) != 0;
-    return nearest<Format>(static_cast<std::int64_t>(total >> excess) | (is_cut ? 1 : 0),
-                           static_cast<int>(position) - spare + excess);
+constexpr std::size_t scan_block = 16;
+
+/// Prefix sums that are exact have exact differences, and no branch depends on a segment's length. The terms
+/// become prefix sums within blocks, which do not wait for each other. They need room for one block more.
+template <class Sum, class Store>
+void sum_by_differences(Sum* terms, segment_bundle const& bundle, Store store) {
+  std::array<Sum, segment_bundle::most / scan_block + 1> before_block;
+  std::fill_n(terms + bundle.elements(), scan_block, Sum{});
+  Sum total{};
+  for (std::size_t block = 0; block <= bundle.elements() / scan_block; ++block) {
+    Sum running{};
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < scan_block; ++i)
+      running += std::exchange(terms[block * scan_block + i], running);
+    before_block[block] = std::exchange(total, total + running);
+  }
+  Sum previous{};
+  for (std::size_t s = 0, count = bundle.count; s < count; ++s) {
+    std::size_t const cut = bundle.cuts[s + 1];
+    Sum const prefix = before_block[cut / scan_block] + terms[cut];
+    store(s, prefix - std::exchange(previous, prefix));
   }
 }
 
@@ -61,7 +67,7 @@ class segment_summer {
   void sum(segment_bundle const& bundle) {
     with_batch<bits, segment_bundle::most>(
         key_, bundle.begin, bundle.begin + bundle.elements(), [&](batch<bits> values) {
-          if (sum_by_differences(bundle, values)) return;
+          if (sum_together(bundle, values)) return;
           bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
             sum_batch(segment, values.part(from, to - from));
           });
@@ -84,29 +90,40 @@ class segment_summer {
   }
 
  private:
-  /// Running sums that are exact have exact differences, and no branch depends on a segment's length.
-  [[nodiscard]] bool sum_by_differences(segment_bundle const& bundle, batch<bits> values) const {
+  [[nodiscard]] std::byte* total_at(std::size_t segment) const {
+    return output_ + segment * sizeof(typename Format::total);
+  }
+
+  [[nodiscard]] bool sum_together(segment_bundle const& bundle, batch<bits> values) const {
     if constexpr (sums_unrounded<Format>) {
-      std::array<unrounded_sum, segment_bundle::most + 1> before;
-      if (!accumulate_unrounded<Format>(values, before.data())) return false;
-      bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
-        store(segment, {before[to].upper - before[from].upper, before[to].lower - before[from].lower});
+      default_float_modes const modes;
+      return vectorised([=, &bundle, totals = total_at(bundle.first_segment)] {
+        using adder = unrounded<Format>;
+        if (!adder::can_add(values, bundle.fills_row_lanes ? bundle.longest : values.count)) return false;
+        alignas(64) typename adder::sum terms[segment_bundle::most + scan_block];
+        adder::write_terms(values, terms);
+        auto const store = [=](std::size_t segment, typename adder::sum sum) {
+          core::store_aligned(totals + segment * sizeof(typename adder::total), adder::total_of(sum));
+        };
+        bundle.fills_row_lanes ? sum_rows(terms, bundle.count, bundle.longest, store)
+                               : sum_by_differences(terms, bundle, store);
+        return true;
       });
     }
-    return sums_unrounded<Format>;
+    return false;
   }
 
   void sum_batch(std::size_t segment, batch<bits> values) {
     if constexpr (sums_unrounded<Format>) {
-      if (auto const sum = sum_unrounded<Format>(values)) return store(segment, *sum);
+      if (auto const sum = unrounded<Format>::sum_of(values)) {
+        default_float_modes const modes;
+        return vectorised(
+            [&, to = total_at(segment)] { core::store_aligned(to, unrounded<Format>::total_of(*sum)); });
+      }
     }
     std::array<std::int64_t, total::word_count> words{};
     add_batch<Format>(values, total(words.data()));
     store(segment, words.data());
-  }
-
-  void store(std::size_t segment, unrounded_sum sum) const {
-    core::store_aligned(output_ + segment * sizeof(bits), nearest<Format>(sum));
   }
 
   void store(std::size_t segment, std::int64_t* words) {

@@ -1,91 +1,126 @@
-// Exact sums in doubles. They give up unless no addition rounds, so no rounding mode matters.
+// Exact sums in the processor's own numbers, for values that they can add without rounding or overflow.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 
+#include "core/formats.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
 
-/// The sum of floats, or of the upper and of the lower halves of doubles, which have no bits to spare.
-struct unrounded_sum {
-  double upper;
-  double lower;
-};
-
-/// Doubles can add the values if the exponents of all but the zeros lie close together, as they mostly do,
-/// and far from those at which subnormals or infinities could arise.
+/// Halves have no conversion that every processor vectorises.
 template <class Format>
-bool adds_unrounded(batch<typename Format::bits> values) {
+inline constexpr bool sums_unrounded = !Format::is_float || sizeof(typename Format::bits) >= 4;
+
+using double_pair [[gnu::vector_size(16)]] = double;
+
+/// Integers are added in 64 bits, and floats in a double. A double has no bits to spare, so its upper and its
+/// lower half are added apart.
+template <class Format>
+struct unrounded {
   using bits = typename Format::bits;
-  bits largest = 0;
-  bits below_smallest = ~bits{0};  // a zero wraps around, and so does not count
-  for (std::size_t i = 0; i < values.count; ++i) {
-    bits const magnitude = values[i] & (Format::sign - 1);
-    largest = std::max(largest, magnitude);
-    below_smallest = std::min<bits>(below_smallest, magnitude - 1);
-  }
-  auto const top = static_cast<int>(largest >> (Format::precision - 1));
-  auto const bottom = static_cast<int>((below_smallest + 1) >> (Format::precision - 1));
-  constexpr bool is_double = sizeof(bits) == 8;
-  bool const is_ordinary = bottom >= (is_double ? 64 : 1) && top <= (is_double ? 2000 : 254);
-  return largest == 0 ||
-         (is_ordinary && (is_double ? 27 : 24) + top - bottom + core::bit_width(values.count - 1) <= 53);
-}
+  using total = typename Format::total;
+  using number = std::conditional_t<Format::is_float, double, total>;
+  static constexpr std::size_t parts = std::is_same_v<total, double> ? 2 : 1;
+  using sum = std::conditional_t<parts == 2, double_pair, number>;
 
-inline unrounded_sum halves_of(std::uint64_t bits) {
-  std::uint64_t const upper_bits = bits & ~core::low_mask(26);
-  auto const upper = core::load_unaligned<double>(&upper_bits);
-  return {upper, core::load_unaligned<double>(&bits) - upper};
-}
-
-inline unrounded_sum halves_of(std::uint32_t bits) { return {core::load_unaligned<float>(&bits), 0}; }
-
-template <std::size_t Lanes, class Bits>
-unrounded_sum sum_in_lanes(batch<Bits> values) {
-  double uppers[Lanes] = {};
-  double lowers[Lanes] = {};
-  auto const add = [&](std::size_t lane, unrounded_sum part) {
-    uppers[lane] += part.upper;
-    if constexpr (sizeof(Bits) == 8) lowers[lane] += part.lower;
-  };
-  std::size_t i = 0;
-  for (; i + Lanes <= values.count; i += Lanes) {
-    if (Lanes > 1) fetch_ahead(values.at(i), Lanes * sizeof(Bits));
-    for (std::size_t lane = 0; lane < Lanes; ++lane) add(lane, halves_of(values[i + lane]));
-  }
-  for (; i < values.count; ++i) add(0, halves_of(values[i]));
-  for (std::size_t half = Lanes / 2; half > 0; half /= 2) {
-    for (std::size_t lane = 0; lane < half; ++lane) add(lane, {uppers[lane + half], lowers[lane + half]});
-  }
-  return {uppers[0], lowers[0]};
-}
-
-template <class Format>
-std::optional<unrounded_sum> sum_unrounded(batch<typename Format::bits> values) {
-  return vectorised([=]() -> std::optional<unrounded_sum> {
-    constexpr std::size_t lanes = 128 / sizeof(typename Format::bits);  // enough to keep the adders busy
-    if (!adds_unrounded<Format>(values)) return std::nullopt;
-    return values.count < lanes ? sum_in_lanes<1>(values) : sum_in_lanes<lanes>(values);
-  });
-}
-
-/// `before[i]` becomes the sum of the first `i` values, for `i` up to their count.
-template <class Format>
-bool accumulate_unrounded(batch<typename Format::bits> values, unrounded_sum* before) {
-  return vectorised([=] {
-    if (!adds_unrounded<Format>(values)) return false;
-    unrounded_sum sum = before[0] = {};
-    for (std::size_t i = 0; i < values.count; ++i) {
-      unrounded_sum const halves = halves_of(values[i]);
-      before[i + 1] = {sum.upper += halves.upper, sum.lower += halves.lower};
+  static std::array<number, parts> parts_of(bits value) {
+    if constexpr (!Format::is_float) {
+      return {static_cast<typename Format::integer>(value)};
+    } else if constexpr (parts == 1) {
+      return {core::load_unaligned<float>(&value)};
+    } else {
+      bits const upper_bits = value & ~core::low_mask(26);
+      auto const upper = core::load_unaligned<double>(&upper_bits);
+      return {upper, core::load_unaligned<double>(&value) - upper};
     }
-    return true;
-  });
-}
+  }
+
+  static void write_terms(batch<bits> values, sum* terms) {
+    auto* const numbers = reinterpret_cast<number*>(terms);
+    for (std::size_t i = 0; i < values.count; ++i) {
+      auto const split = parts_of(values[i]);
+      for (std::size_t part = 0; part < parts; ++part) numbers[i * parts + part] = split[part];
+    }
+  }
+
+  /// The one step that rounds, and so needs `default_float_modes`. Adding zero makes any zero positive.
+  static total total_of(sum exact) {
+    if constexpr (parts == 2) {
+      return exact[0] + exact[1] + 0;
+    } else {
+      return static_cast<total>(exact + 0);
+    }
+  }
+
+  /// Whether any `terms` of the values can be added. Floats can if the exponents of all but the zeros lie
+  /// close together, as they mostly do, and far from those at which subnormals or infinities could arise.
+  static bool can_add(batch<bits> values, std::size_t terms) {
+    int const carries = core::bit_width(terms - 1);
+    if constexpr (Format::is_float) {
+      bits largest = 0;
+      bits below_smallest = ~bits{0};  // a zero wraps around, and so does not count
+      for (std::size_t i = 0; i < values.count; ++i) {
+        bits const magnitude = values[i] & (Format::sign - 1);
+        largest = std::max(largest, magnitude);
+        below_smallest = std::min<bits>(below_smallest, magnitude - 1);
+      }
+      auto const top = static_cast<int>(largest >> (Format::precision - 1));
+      auto const bottom = static_cast<int>((below_smallest + 1) >> (Format::precision - 1));
+      bool const is_ordinary = bottom >= (parts == 2 ? 64 : 1) && top <= (parts == 2 ? 2000 : 254);
+      return largest == 0 || (is_ordinary && (parts == 2 ? 27 : 24) + top - bottom + carries <= 53);
+    } else if constexpr (sizeof(bits) == 8) {
+      bits in_use = 0;
+      for (std::size_t i = 0; i < values.count; ++i)
+        in_use |=
+            std::is_signed_v<total> && static_cast<std::int64_t>(values[i]) < 0 ? ~values[i] : values[i];
+      return core::bit_width(in_use) + carries <= 63;
+    } else {
+      return true;
+    }
+  }
+
+  /// Of no more than 2^31 values. No rounding mode matters to it.
+  static std::optional<sum> sum_of(batch<bits> values) {
+    return vectorised([=]() -> std::optional<sum> {
+      constexpr std::size_t busy_lanes =
+          128 / std::max<std::size_t>(sizeof(bits), 4);  // keeps the adders busy
+      if (!can_add(values, values.count)) return std::nullopt;
+      return values.count < busy_lanes ? sum_in_lanes<1>(values) : sum_in_lanes<busy_lanes>(values);
+    });
+  }
+
+ private:
+  template <std::size_t Lanes>
+  static sum sum_in_lanes(batch<bits> values) {
+    number sums[parts][Lanes] = {};
+    auto const add = [&](std::size_t lane, std::size_t i) {
+      auto const split = parts_of(values[i]);
+      for (std::size_t part = 0; part < parts; ++part) sums[part][lane] += split[part];
+    };
+    std::size_t i = 0;
+    for (; i + Lanes <= values.count; i += Lanes) {
+      if (Lanes > 1) fetch_ahead(values.at(i), Lanes * sizeof(bits));
+      for (std::size_t lane = 0; lane < Lanes; ++lane) add(lane, i + lane);
+    }
+    for (; i < values.count; ++i) add(0, i);
+    for (std::size_t half = Lanes / 2; half > 0; half /= 2) {
+      for (number* const part : sums) {
+        for (std::size_t lane = 0; lane < half; ++lane) part[lane] += part[lane + half];
+      }
+    }
+    if constexpr (parts == 2) {
+      return sum{sums[0][0], sums[1][0]};
+    } else {
+      return sums[0][0];
+    }
+  }
+};
 
 }  // namespace muster::cpu_backend
