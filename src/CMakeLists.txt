@@ -4,7 +4,7 @@ add_library(muster ${muster_linkage}
   core/key_words.cpp
   core/process.cpp
   core/team_account.cpp
-  cpu/groups.cpp
+  cpu/group/group.cpp
   cpu/keys.cpp
   cpu/offsets.cpp
   cpu/permute.cpp
