@@ -42,6 +42,7 @@ add_executable(muster_tests
   host_data_test.cpp
   keys_test.cpp
   long_keys_test.cpp
+  page_end_test.cpp
   permute_test.cpp
   plan_test.cpp
   scratch_arena_test.cpp

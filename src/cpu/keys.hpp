@@ -39,6 +39,10 @@ struct batch {
   }
 };
 
+/// For unsigned integers of the column's width.
+template <class Bits>
+void copy_densely(core::column values, std::size_t count, Bits* dense);
+
 /// Calls `visit(batch, first)` over `[begin, end)`. A member or a function's values pass through a buffer
 /// that stays in the first-level cache.
 template <class Bits, class Visit>
@@ -52,9 +56,7 @@ void for_each_batch(core::bound_key const& key, std::size_t begin, std::size_t e
     } else if (values.stride == sizeof(Bits)) {
       part.bytes = values.at(first);
     } else {
-#pragma GCC unroll 4
-      for (std::size_t i = 0; i < part.count; ++i)
-        buffer[i] = core::load_unaligned<Bits>(values.at(first + i));
+      copy_densely(values.from(first), part.count, buffer.data());
     }
     visit(part, first);
   }
