@@ -4,7 +4,9 @@ add_library(muster ${muster_linkage}
   core/key_words.cpp
   core/process.cpp
   core/team_account.cpp
+  cpu/group/dense.cpp
   cpu/group/group.cpp
+  cpu/group/runs.cpp
   cpu/keys.cpp
   cpu/offsets.cpp
   cpu/permute.cpp

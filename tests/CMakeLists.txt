@@ -36,6 +36,7 @@ add_executable(muster_tests
   bare_keys_test.cpp
   by_key_test.cpp
   counted_test.cpp
+  cpu_groups_test.cpp
   cpu_sort_test.cpp
   device_array_test.cpp
   extremes_test.cpp

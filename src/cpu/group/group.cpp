@@ -1,9 +1,10 @@
+// Groups are runs of equal keys, which are reduced as segments. Keys are sorted only if they are neither in
+// order already nor dense.
 #include <cstdint>
-#include <numeric>
-#include <vector>
 
-#include "core/parallel.hpp"
 #include "cpu/backend.hpp"
+#include "cpu/group/dense.hpp"
+#include "cpu/group/runs.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
 
@@ -20,65 +21,62 @@ void sort_pairs(core::group_query const& query, core::pair_layout const& layout,
   sort(unsorted, pairs, {core::as_member(query.key, unsorted, layout.key_offset)});
 }
 
-/// Writes where each run starts, and then the end, if there are no more than `capacity` runs. Returns how
-/// many there are.
-std::size_t find_runs(core::run_finder const& finder, std::size_t count, std::size_t capacity,
-                      std::uint64_t* offsets) {
-  std::size_t const shares = core::threads_for(count);
-  std::vector<std::size_t> before(shares + 1);
-  auto const sweep = [&](std::size_t share, auto visit) {
-    std::size_t runs = 0;
-    finder.with_test([&](auto load, auto starts_run) {
-      for (std::size_t i = core::share_begin(count, shares, share),
-                       end = core::share_begin(count, shares, share + 1);
-           i < end; ++i) {
-        if (starts_run(load(i), i)) visit(runs++, i);
-      }
-    });
-    return runs;
-  };
-  core::run_tasks(shares, shares, [&](std::size_t /*thread*/, std::size_t share) {
-    before[share + 1] = sweep(share, [](auto... /*unused*/) {});
+/// Writes all the outputs, or none if they are too short. `values` are in the order of the runs.
+template <class WriteKeys>
+void reduce_runs(core::group_query const& query, runs const& groups, core::bound_key const& values,
+                 WriteKeys write_keys) {
+  core::aggregation const& wanted = query.wanted;
+  std::uint64_t const* const offsets = groups.offsets.data();
+  bool overflow = false;
+  if (groups.count <= query.group_keys.size()) {
+    if (wanted.what == core::aggregate::count) {
+      write_indices({wanted.output.data(), groups.count, wanted.output.record_size()},
+                    [=](std::size_t i) { return offsets[i + 1] - offsets[i]; });
+    } else {
+      core::segment_table const table{
+          reinterpret_cast<std::byte const*>(offsets), true, 0, {groups.count}, query.records.size()};
+      overflow =
+          reduce_segments(table, {wanted.what, values, wanted.output}) == core::segment_outcome::overflow;
+    }
+    write_keys(query.group_keys.columns[0]);
+  }
+  core::group_result(query.records.size(), query.group_keys.size(), overflow, groups.count)
+      .write_to(query.destination.data(), query.destination.record_size());
+}
+
+void reduce_sorted(core::group_query const& query, runs const& groups, core::bound_key const& key,
+                   core::bound_key const& values) {
+  reduce_runs(query, groups, values, [&](core::column const& output) {
+    gather(
+        member_column(key), [offsets = groups.offsets.data()](std::size_t i) { return offsets[i]; },
+        groups.count, output);
   });
-  std::partial_sum(before.begin(), before.end(), before.begin());
-  if (before.back() > capacity) return before.back();
-  core::run_tasks(shares, shares, [&](std::size_t /*thread*/, std::size_t share) {
-    sweep(share, [&](std::size_t run, std::size_t start) { offsets[before[share] + run] = start; });
-  });
-  offsets[before.back()] = count;
-  return before.back();
+}
+
+void reduce_dense(core::group_query const& query, dense_groups const& groups) {
+  std::size_t const size = core::pair_layout(query).value_size;
+  core::host_buffer<std::byte> const values(query.records.size() * size);
+  if (size > 0) groups.sort_values(query.wanted.value, values.data());
+  reduce_runs(query, groups.sorted_runs(),
+              core::as_member(query.wanted.value, {values.data(), query.records.size(), size}, 0),
+              [&](core::column const& output) { groups.write_keys(output.first); });
 }
 
 }  // namespace
 
 void reduce_groups(core::group_query const& query) {
-  core::pair_layout const layout(query);
-  std::size_t const count = query.records.size();
   std::size_t const capacity = query.group_keys.size();
-  core::host_buffer<std::byte> const memory(count * layout.size);
-  core::array const pairs{memory.data(), count, layout.size};
-  sort_pairs(query, layout, pairs);
+  if (auto const groups = find_runs_if_sorted(query.key, capacity))
+    return reduce_sorted(query, *groups, query.key, query.wanted.value);
+  if (auto const groups = dense_groups::of(query.key)) return reduce_dense(query, *groups);
 
-  core::column const keys = layout.keys_in(pairs.columns[0]);
-  core::host_buffer<std::uint64_t> const offsets(capacity + 1);
-  std::size_t const groups = find_runs({query.key.key, keys}, count, capacity, offsets.data());
-  bool overflow = false;
-  if (groups <= capacity) {
-    core::aggregation const& wanted = query.wanted;
-    if (wanted.what == core::aggregate::count) {
-      write_indices({wanted.output.data(), groups, wanted.output.record_size()},
-                    [&](std::size_t i) { return offsets[i + 1] - offsets[i]; });
-    } else {
-      core::segment_table const runs{
-          reinterpret_cast<std::byte const*>(offsets.data()), true, 0, {groups}, count};
-      overflow =
-          reduce_segments(runs, {wanted.what, core::as_member(wanted.value, pairs, layout.value_offset),
-                                 wanted.output}) == core::segment_outcome::overflow;
-    }
-    gather(keys, [&](std::size_t i) { return offsets[i]; }, groups, query.group_keys.columns[0]);
-  }
-  core::group_result(count, capacity, overflow, groups)
-      .write_to(query.destination.data(), query.destination.record_size());
+  core::pair_layout const layout(query);
+  core::host_buffer<std::byte> const memory(query.records.size() * layout.size);
+  core::array const pairs{memory.data(), query.records.size(), layout.size};
+  sort_pairs(query, layout, pairs);
+  core::bound_key const key = core::as_member(query.key, pairs, layout.key_offset);
+  reduce_sorted(query, find_runs(key, capacity), key,
+                core::as_member(query.wanted.value, pairs, layout.value_offset));
 }
 
 }  // namespace muster::cpu_backend
