@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <muster/result.hpp>
 
@@ -32,8 +33,15 @@ struct result_image {
     return part != nullptr ? part[offset - value_offset - (in_first ? 0 : part_size)] : std::byte{0};
   }
 
+  /// The same bytes, several at a time.
   void write_to(std::byte* destination, std::size_t size) const {
-    for (std::size_t offset = 0; offset < size; ++offset) destination[offset] = (*this)[offset];
+    using layout = result<char>;
+    std::memset(destination, 0, size);
+    std::memcpy(destination + offsetof(layout, index), &index, sizeof index);
+    std::memcpy(destination + offsetof(layout, count), &count, sizeof count);
+    std::memcpy(destination + offsetof(layout, status), &status, sizeof status);
+    if (first_part != nullptr) std::memcpy(destination + value_offset, first_part, part_size);
+    if (second_part != nullptr) std::memcpy(destination + value_offset + part_size, second_part, part_size);
   }
 };
 
