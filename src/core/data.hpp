@@ -10,6 +10,7 @@
 #include "core/formats.hpp"
 #include "core/portable.hpp"
 #include "core/result_image.hpp"
+#include "core/small_vector.hpp"
 
 namespace muster::core {
 
@@ -44,7 +45,7 @@ struct bound_key {
   }
 };
 
-using key_list = std::vector<bound_key>;
+using key_list = small_vector<bound_key, 2>;
 
 inline bool are_members(key_list const& keys) {
   return std::none_of(keys.begin(), keys.end(), [](bound_key const& key) { return key.is_computed(); });

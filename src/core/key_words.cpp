@@ -29,15 +29,27 @@ key_field text_field(detail::key const& key, column values, std::size_t offset) 
   return field;
 }
 
-/// Puts `field` above all that `words` holds.
-void append(std::vector<key_word>& words, key_field field) {
-  if (field.bits == 0) return;
-  if (words.back().bits + field.bits > 64 || words.back().field_count == key_word::most_fields)
-    words.emplace_back();
-  key_word& word = words.back();
-  field.shift = static_cast<std::uint8_t>(word.bits);
+/// Calls `visit(field)` for each field of the keys that has any bits, from the least significant.
+template <class ColumnOf, class Visit>
+void for_each_field(key_list const& keys, ColumnOf column_of, Visit visit) {
+  for (std::size_t i = keys.size(); i-- > 0;) {
+    detail::key const& key = keys[i].key;
+    bool const is_text = key.type == scalar::text;
+    for (std::size_t piece = is_text ? divide_up(key.length, 8) : key.length; piece-- > 0;) {
+      key_field const field =
+          is_text ? text_field(key, column_of(i), 8 * piece) : scalar_field(key, column_of(i), piece);
+      if (field.bits > 0) visit(field);
+    }
+  }
+}
+
+/// Puts `field` above all that `word` holds, unless it does not fit.
+bool append(key_word& word, key_field const& field) {
+  if (word.bits + field.bits > 64 || word.field_count == key_word::most_fields) return false;
+  word.fields[word.field_count] = field;
+  word.fields[word.field_count++].shift = static_cast<std::uint8_t>(word.bits);
   word.bits += field.bits;
-  word.fields[word.field_count++] = field;
+  return true;
 }
 
 }  // namespace
@@ -53,14 +65,20 @@ key_word word_of_codes(column codes, int bits) {
 
 std::vector<key_word> pack_keys(key_list const& keys, std::vector<column> const& columns) {
   std::vector<key_word> words(1);
-  for (std::size_t i = keys.size(); i-- > 0;) {
-    detail::key const& key = keys[i].key;
-    bool const is_text = key.type == scalar::text;
-    for (std::size_t piece = is_text ? divide_up(key.length, 8) : key.length; piece-- > 0;) {
-      append(words, is_text ? text_field(key, columns[i], 8 * piece) : scalar_field(key, columns[i], piece));
-    }
-  }
+  for_each_field(
+      keys, [&](std::size_t i) { return columns[i]; },
+      [&](key_field const& field) {
+        if (!append(words.back(), field)) append(words.emplace_back(), field);
+      });
   return words;
+}
+
+bool pack_members(key_list const& keys, key_word& word) {
+  bool fits = true;
+  for_each_field(
+      keys, [&](std::size_t i) { return keys[i].values_in(keys[i].source.columns[0]); },
+      [&](key_field const& field) { fits = fits && append(word, field); });
+  return fits;
 }
 
 }  // namespace muster::core

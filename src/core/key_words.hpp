@@ -128,4 +128,7 @@ key_word word_of_codes(column codes, int bits);
 /// at least one word.
 std::vector<key_word> pack_keys(key_list const& keys, std::vector<column> const& columns);
 
+/// The same of member keys in their own records, into one empty word. False if they need more.
+[[nodiscard]] bool pack_members(key_list const& keys, key_word& word);
+
 }  // namespace muster::core

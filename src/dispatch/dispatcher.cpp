@@ -106,7 +106,6 @@ core::segment_list dispatcher::validate(detail::segmentation const& parts, core:
 
 core::key_list dispatcher::validate(span<detail::key const> keys, core::array const& records) {
   core::key_list bound;
-  bound.reserve(keys.size());
   for (detail::key const& key : keys) bound.push_back(validate(key, records));
   return bound;
 }

@@ -90,6 +90,27 @@ TEST(allocations, any_may_fail_on_the_cpu) {
   EXPECT_GT(failures, 200);
 }
 
+TEST(allocations, small_sorts_and_reductions_make_none) {
+  struct point {
+    float x;
+    float y;
+  };
+  std::vector<point> points(100);
+  std::vector<float> values(1000, 1);
+  auto const calls = [&] {
+    sort(values);
+    sort_by(points, &point::y, descending(&point::x));
+    return sum(values) + argmax(values)->value + max(points, &point::x).value();
+  };
+  calls();  // the first finds out about the process
+  until_failure = 0;
+  watching = true;
+  float const found = calls();
+  watching = false;
+  EXPECT_EQ(until_failure.exchange(-1), 0);
+  EXPECT_EQ(found, 1001);
+}
+
 using gpu_allocations = gpu_test;
 
 TEST_F(gpu_allocations, any_on_the_host_may_fail) {

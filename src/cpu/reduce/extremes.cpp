@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 #include <mutex>
-#include <vector>
 
+#include "core/small_vector.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/reduce/bundle_search.hpp"
 #include "cpu/reduce/reduce.hpp"
@@ -155,7 +155,7 @@ std::byte const* key_at(core::bound_key const& key, std::size_t index, std::uint
 void find_extremes(core::extreme_query const& query) {
   core::key_list const& keys = query.keys;
   auto const searches = static_cast<std::size_t>(query.searches());
-  std::vector<candidate> best(keys.size() * searches, nobody);
+  core::small_vector<candidate, 4> best(keys.size() * searches, nobody);
   std::mutex guard;
   for_each_chunk(keys.front(), best.size(), 0, query.records.size(),
                  [&](std::size_t s, std::size_t begin, std::size_t end) {

@@ -1,9 +1,9 @@
 #include <array>
 #include <cstdint>
 #include <mutex>
-#include <vector>
 
 #include "core/fixed_point.hpp"
+#include "core/small_vector.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/reduce/adders.hpp"
 #include "cpu/reduce/reduce.hpp"
@@ -36,7 +36,7 @@ void sum_words(core::bound_key const& key, core::any_sum& words) {
 
 void write_sums(core::key_list const& keys, core::result_slot const& destination) {
   std::size_t const count = keys.front().source.size();
-  std::vector<core::any_sum> sums(keys.size());
+  core::small_vector<core::any_sum, 2> sums(keys.size(), {});
   add_in_parallel(keys.data(), keys.size(), 0, count, sums.data());
   for (std::size_t k = 0; k < keys.size(); ++k) {
     core::with_format(keys[k].key.type, [&](auto format) {

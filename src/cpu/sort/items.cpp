@@ -28,6 +28,7 @@ constexpr std::size_t fewest_for_order_check = 4096;
 /// Splitting takes so much longer than vqsort's partitions that two threads do not beat one.
 constexpr std::size_t fewest_threads_for_bare_keys = 3;
 
+constexpr std::size_t most_stack_bytes = 6144;
 constexpr std::size_t most_buckets = 4096;
 
 /// Small buckets sort fastest, but many make short runs. So beyond a thousand they first grow to eight times
@@ -137,6 +138,13 @@ class sample_sort {
   core::host_buffer<std::uint32_t> run_starts_;  // by tile and bucket
 };
 
+/// Its frame must not lie under the recursion of a long sort.
+[[gnu::noinline]] void sort_on_stack(item_layout const& layout, std::byte const* from, std::byte* to,
+                                     std::size_t count) {
+  alignas(64) std::byte memory[most_stack_bytes];
+  bucket_sorter(layout, count, memory).sort(from, to, count);
+}
+
 }  // namespace
 
 bool is_in_order(item_layout const& layout, std::byte const* items, std::size_t count) {
@@ -164,6 +172,8 @@ void sort_items(item_layout const& layout, std::byte const* from, std::byte* to,
     if (from != to) core::parallel_copy(to, from, count * layout.size);
   } else if (is_bare && count > bucket_sorter::most_for_counting && threads < fewest_threads_for_bare_keys) {
     sort_bare_keys(layout, from, to, count);
+  } else if (bucket_sorter::bytes_for(layout, count) <= most_stack_bytes) {
+    sort_on_stack(layout, from, to, count);
   } else if (threads == 1 && count <= most_unsplit * layout.cached_count()) {
     bucket_sorters(layout, count, 1)[0].sort(from, to, count);
   } else {

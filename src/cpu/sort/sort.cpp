@@ -24,14 +24,11 @@ bool sort_or_sort_segments(item_layout const& layout, std::byte const* from, std
 
 bool sort_records(core::array const& input, core::array const& output, core::key_list const& keys,
                   core::segment_table const* table) {
-  if (core::are_members(keys)) {
-    if (std::vector<core::key_word> words = words_of(keys); words.size() == 1) {
-      words[0].set_offsets(
-          input.data(),
-          core::common_alignment(nullptr, input.record_size()));  // the CPU loads from any address
-      return sort_or_sort_segments({input.record_size(), words[0]}, input.data(), output.data(), input.size(),
-                                   table);
-    }
+  if (core::key_word word; core::are_members(keys) && core::pack_members(keys, word)) {
+    // The CPU loads from any address.
+    word.set_offsets(input.data(), core::common_alignment(nullptr, input.record_size()));
+    return sort_or_sort_segments({input.record_size(), word}, input.data(), output.data(), input.size(),
+                                 table);
   }
   std::optional<sorted_order> const order = sorted_order::of(keys, table);
   if (!order) return false;
