@@ -39,6 +39,18 @@ TEST(cpu_sort, splits_runs_of_the_lowest_and_the_highest_code) {
   check<record<std::uint64_t, 12>>(keys);
 }
 
+TEST(cpu_sort, gives_frequent_keys_buckets_of_their_own_beside_rare_neighbours) {
+  std::mt19937_64 random(1);
+  for (std::uint64_t const frequent : {1, 3, 50}) {
+    for (std::uint64_t const gap : {1, 2, 1000}) {
+      std::vector<std::uint64_t> keys(300'001);
+      for (std::uint64_t& key : keys)
+        key = random() % frequent * gap + (random() % 500 == 0 ? random() % 5 - 2 : 0);
+      check<record<std::uint64_t, 12>>(keys);
+    }
+  }
+}
+
 TEST(cpu_sort, orders_runs_of_any_length_by_the_bits_that_it_dropped) {
   std::mt19937_64 random(1);
   for (std::size_t const count : {3000, 200'001}) {

@@ -50,19 +50,54 @@ class sample_sort {
         items_(items),
         count_(count),
         threads_(threads),
-        buckets_(std::max(buckets_for(layout, count), std::min(4 * threads, most_buckets))),
+        bounds_(layout, items, count,
+                std::max(buckets_for(layout, count), std::min(4 * threads, most_buckets))),
+        buckets_(bounds_.buckets()),
         tile_(std::min(tile_for(layout, buckets_), core::divide_up(count, 2 * threads))),
         tiles_(core::divide_up(count, tile_)),
         spare_(count * layout.size),
         run_starts_(tiles_ * (buckets_ + 1)) {}
 
   void sort_into(std::byte* to) {
-    splitters const bounds(layout_, items_, count_, tile_, buckets_);
-    core::host_buffer<std::uint64_t> const thresholds(threads_ * bounds.threshold_count());
     core::host_buffer<std::uint16_t> const homes(threads_ * tile_);
-    core::run_tasks(threads_, tiles_, [&](std::size_t thread, std::size_t tile) {
-      split(tile, bounds, &thresholds[thread * bounds.threshold_count()], &homes[thread * tile_]);
+    core::run_tasks(threads_, tiles_,
+                    [&](std::size_t thread, std::size_t tile) { split(tile, &homes[thread * tile_]); });
+    std::vector<piece> const pieces = cut_output(find_starts());
+    std::size_t largest = 0;
+    for (piece const& each : pieces)
+      largest = std::max(largest, bounds_.is_equality_bucket(each.bucket) ? 0 : each.count);
+    bool const is_bare = are_bare_keys(layout_, to);
+    // In whole steps, so that the next call is likely to ask for no more. Larger ones would make the C
+    // library return the heap to the system after each small sort.
+    bucket_sorters const sorters(layout_, is_bare ? 0 : core::round_up(largest, bucket_sorter::best_count),
+                                 threads_);
+    core::run_tasks(threads_, pieces.size(), [&](std::size_t thread, std::size_t task) {
+      piece const& own = pieces[task];
+      std::byte* const place = to + own.start * layout_.size;
+      if (bounds_.is_equality_bucket(own.bucket)) return collect(own, place);
+      collect(own, is_bare ? place : sorters[thread].buffer());
+      is_bare ? sort_bare_keys(layout_, place, place, own.count)
+              : sorters[thread].sort_bucket(place, own.count);
     });
+  }
+
+ private:
+  /// One thread's stretch of the output: a bucket's runs in some of the tiles.
+  struct piece {
+    std::size_t bucket;
+    std::size_t first_tile;
+    std::size_t end_tile;
+    std::size_t start;
+    std::size_t count;
+  };
+
+  [[nodiscard]] std::uint32_t* runs_of(std::size_t tile) const { return &run_starts_[tile * (buckets_ + 1)]; }
+  [[nodiscard]] std::size_t run_length(std::size_t tile, std::size_t bucket) const {
+    return runs_of(tile)[bucket + 1] - runs_of(tile)[bucket];
+  }
+
+  /// Of each bucket in the output, and then the end.
+  [[nodiscard]] std::vector<std::size_t> find_starts() const {
     std::vector<std::size_t> starts(buckets_ + 1);
     core::parallel_for(
         buckets_ + 1,
@@ -72,33 +107,34 @@ class sample_sort {
           }
         },
         core::divide_up(std::size_t{1} << 15U, tiles_));
-    std::size_t largest = 0;
-    for (std::size_t bucket = 0; bucket < buckets_; ++bucket)
-      largest = std::max(largest, starts[bucket + 1] - starts[bucket]);
-    bool const is_bare = are_bare_keys(layout_, to);
-    // In whole steps, so that the next call is likely to ask for no more. Larger ones would make the C
-    // library return the heap to the system after each small sort.
-    bucket_sorters const sorters(layout_, is_bare ? 0 : core::round_up(largest, bucket_sorter::best_count),
-                                 threads_);
-    core::run_tasks(threads_, buckets_, [&](std::size_t thread, std::size_t bucket) {
-      std::byte* const place = to + starts[bucket] * layout_.size;
-      std::size_t const length = starts[bucket + 1] - starts[bucket];
-      collect(bucket, is_bare ? place : sorters[thread].buffer());
-      is_bare ? sort_bare_keys(layout_, place, place, length) : sorters[thread].sort_bucket(place, length);
-    });
+    return starts;
   }
 
- private:
-  [[nodiscard]] std::uint32_t* runs_of(std::size_t tile) const { return &run_starts_[tile * (buckets_ + 1)]; }
+  /// Only an equality bucket may be so large that threads must share it.
+  [[nodiscard]] std::vector<piece> cut_output(std::vector<std::size_t> const& starts) const {
+    std::size_t const fair = core::divide_up(count_, 4 * threads_);
+    std::vector<piece> pieces;
+    pieces.reserve(buckets_ + 4 * threads_);
+    for (std::size_t bucket = 0; bucket < buckets_; ++bucket) {
+      piece rest{bucket, 0, tiles_, starts[bucket], starts[bucket + 1] - starts[bucket]};
+      while (rest.count > fair && bounds_.is_equality_bucket(bucket)) {
+        piece part{bucket, rest.first_tile, rest.first_tile, rest.start, 0};
+        while (part.count < fair) part.count += run_length(part.end_tile++, bucket);
+        pieces.push_back(part);
+        rest = {bucket, part.end_tile, tiles_, part.start + part.count, rest.count - part.count};
+      }
+      if (rest.count > 0) pieces.push_back(rest);
+    }
+    return pieces;
+  }
 
-  void split(std::size_t tile, splitters const& bounds, std::uint64_t* thresholds,
-             std::uint16_t* homes) const {
+  void split(std::size_t tile, std::uint16_t* homes) const {
     std::size_t const size = layout_.size;
     std::size_t const count = std::min(tile_, count_ - tile * tile_);
     std::byte const* const from = items_ + tile * tile_ * size;
     std::uint32_t* const ends = runs_of(tile);
     std::fill_n(ends, buckets_ + 1, 0);
-    bounds.classify(tile, from, count, thresholds, homes, ends);
+    bounds_.classify(from, count, homes, ends);
     // Filling each run from its end leaves `ends` holding the starts.
     std::partial_sum(ends, ends + buckets_ + 1, ends);
     with_copier(size, [=, to = &spare_[tile * tile_ * size]](auto copy) {
@@ -110,16 +146,15 @@ class sample_sort {
     });
   }
 
-  void collect(std::size_t bucket, std::byte* to) const {
+  void collect(piece const& part, std::byte* to) const {
+    std::size_t const bucket = part.bucket;
     auto const run = [&](std::size_t tile) {
       return &spare_[(tile * tile_ + runs_of(tile)[bucket]) * layout_.size];
     };
-    auto const bytes = [&](std::size_t tile) {
-      return (runs_of(tile)[bucket + 1] - runs_of(tile)[bucket]) * layout_.size;
-    };
+    auto const bytes = [&](std::size_t tile) { return run_length(tile, bucket) * layout_.size; };
     // Runs are too short for the hardware to see them coming.
     constexpr std::size_t lookahead = 8;
-    for (std::size_t tile = 0; tile < tiles_; ++tile) {
+    for (std::size_t tile = part.first_tile; tile < part.end_tile; ++tile) {
       if (tile + 4 * lookahead < tiles_) __builtin_prefetch(runs_of(tile + 4 * lookahead) + bucket);
       if (tile + lookahead < tiles_) prefetch_start(run(tile + lookahead), bytes(tile + lookahead));
       std::memcpy(to, run(tile), bytes(tile));
@@ -131,6 +166,7 @@ class sample_sort {
   std::byte const* items_;
   std::size_t count_;
   std::size_t threads_;
+  splitters bounds_;
   std::size_t buckets_;
   std::size_t tile_;
   std::size_t tiles_;
