@@ -64,6 +64,14 @@ TEST(cpu_sort, orders_runs_of_any_length_by_the_bits_that_it_dropped) {
   }
 }
 
+TEST(cpu_sort, keeps_long_runs_apart_whose_tops_are_neighbours) {
+  std::mt19937_64 random(1);
+  std::vector<std::uint64_t> keys(4000);
+  for (std::uint64_t& key : keys) key = random() % 256;
+  keys[0] = std::uint64_t{1} << 55U;  // leaves no room for the four lowest bits
+  check<record<std::uint64_t, 12>>(keys);
+}
+
 TEST(cpu_sort, keeps_every_bit_of_a_range_that_just_fits_beside_the_positions) {
   std::mt19937_64 random(1);
   for (int const bits : {21, 22, 23, 53, 54, 55}) {

@@ -16,12 +16,13 @@ namespace bench {
 namespace {
 
 /// Each class of input is a family of its own, so that an easy one lifts no other's mean.
-enum class spread : std::uint8_t { uniform, normal, hundred_values, sorted };
-constexpr std::array spread_names{"uniform", "normal", "100_values", "sorted"};
+enum class spread : std::uint8_t { uniform, normal, hundred_values, twins, sorted };
+constexpr std::array spread_names{"uniform", "normal", "100_values", "twins", "sorted"};
 
 template <class Key>
 Key key_at(spread shape, std::size_t i, std::size_t length) {
-  std::uint64_t const random = scramble(shape == spread::hundred_values ? ~(scramble(i) % 100) : i);
+  std::size_t const values = shape == spread::hundred_values ? 100 : shape == spread::twins ? length / 2 : 0;
+  std::uint64_t const random = scramble(values > 0 ? ~(scramble(i) % values) : i);
   std::uint64_t fraction = shape == spread::sorted ? i % length * (~std::uint64_t{0} / length) : random;
   if (shape == spread::normal) {
     // The mean of four uniform numbers is near enough, and far quicker to make.
@@ -84,6 +85,7 @@ void add_record(char const* key_name) {
   add("", spread::uniform, {1000, 10'000, 100'000, 1'000'000, largest});
   add("", spread::normal, {3000, 300'000, 5'000'000});
   add("_repeated", spread::hundred_values, {10'000, 1'000'000});
+  add("_twins", spread::twins, {10'000, 1'000'000});
   add("_in_order", spread::sorted, {10'000, 1'000'000});
   add("_parallel", spread::uniform, {100'000, 1'000'000, largest}, true);
 }

@@ -58,6 +58,29 @@ void sort_by_counting(std::uint64_t const* codes, std::size_t count, std::byte c
                    [=](std::size_t i, std::size_t rank) { copy(to + rank * size, from + i * size); });
 }
 
+/// The first of two neighbours whose codes are out of order, or `end`. Only numbers that tie can be, but
+/// those of equal codes never are, and a branch for each of them would be a poor guess.
+template <class Number>
+Number* find_inversion(Number* first, Number* end, Number position_mask, std::uint64_t const* codes) {
+  return vectorised([=] {
+    constexpr std::ptrdiff_t step = 32;
+    auto const tie = [=](Number a, Number b) { return (a ^ b) <= position_mask; };
+    auto const falls = [=](Number a, Number b) {
+      return codes[a & position_mask] > codes[b & position_mask];
+    };
+    Number* block = first;
+    for (; end - block > step; block += step) {
+      Number ties = 0;
+#pragma omp simd reduction(| : ties)
+      for (std::ptrdiff_t i = 0; i < step; ++i) ties |= tie(block[i], block[i + 1]) ? 1 : 0;
+      if (ties == 0) continue;
+      if (Number* const found = std::adjacent_find(block, block + step + 1, falls); found <= block + step)
+        return found;
+    }
+    return std::adjacent_find(block, end, falls);
+  });
+}
+
 /// Item `i` becomes the one at `numbers[i] & mask`. `spare` has room for one.
 template <class Number>
 void permute_in_cycles(std::byte* items, std::size_t count, std::size_t size, Number* numbers,
@@ -93,16 +116,13 @@ bucket_sorter::bucket_sorter(item_layout const& layout, std::size_t capacity, st
 template <class Number>
 void bucket_sorter::break_ties(Number* numbers, std::size_t count, code_packing packing) const {
   auto const position_mask = static_cast<Number>(core::low_mask(packing.position_bits));
-  auto const tie = [=](Number a, Number b) { return (a ^ b) <= position_mask; };
-  auto const lower = [=, codes = codes_](Number a, Number b) {
-    return codes[a & position_mask] < codes[b & position_mask];
-  };
   Number* const end = numbers + count;
-  for (Number *first = numbers, *last = nullptr; (first = std::adjacent_find(first, end, tie)) != end;
-       first = last) {
-    last = std::find_if_not(first + 2, end, [&](Number each) { return tie(*first, each); });
+  for (Number *first = nullptr, *last = numbers;
+       (first = find_inversion(last, end, position_mask, codes_)) != end;) {
+    auto const ties = [=, top = *first](Number each) { return (top ^ each) <= position_mask; };
+    while (first != last && ties(first[-1])) --first;  // numbers before `last` may have lost their tops
+    last = std::find_if_not(first + 2, end, ties);
     std::size_t const length = last - first;
-    if (std::is_sorted(first, last, lower)) continue;
     if (length == 2) {
       std::swap(first[0], first[1]);
     } else if (length <= most_for_counting) {
