@@ -68,7 +68,7 @@ void reduce_groups(core::group_query const& query) {
   std::size_t const capacity = query.group_keys.size();
   if (auto const groups = find_runs_if_sorted(query.key, capacity))
     return reduce_sorted(query, *groups, query.key, query.wanted.value);
-  if (auto const groups = dense_groups::of(query.key)) return reduce_dense(query, *groups);
+  if (auto const slots = key_slots::of(query.key)) return reduce_dense(query, dense_groups(*slots));
 
   core::pair_layout const layout(query);
   core::host_buffer<std::byte> const memory(query.records.size() * layout.size);
