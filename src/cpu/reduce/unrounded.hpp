@@ -10,6 +10,7 @@
 
 #include "core/formats.hpp"
 #include "cpu/keys.hpp"
+#include "cpu/magnitudes.hpp"
 #include "cpu/vectors.hpp"
 
 namespace muster::cpu_backend {
@@ -64,17 +65,11 @@ struct unrounded {
   static bool can_add(batch<bits> values, std::size_t terms) {
     int const carries = core::bit_width(terms - 1);
     if constexpr (Format::is_float) {
-      bits largest = 0;
-      bits below_smallest = ~bits{0};  // a zero wraps around, and so does not count
-      for (std::size_t i = 0; i < values.count; ++i) {
-        bits const magnitude = values[i] & (Format::sign - 1);
-        largest = std::max(largest, magnitude);
-        below_smallest = std::min<bits>(below_smallest, magnitude - 1);
-      }
-      auto const top = static_cast<int>(largest >> (Format::precision - 1));
-      auto const bottom = static_cast<int>((below_smallest + 1) >> (Format::precision - 1));
+      magnitude_range<Format> const range(values);
+      auto const top = static_cast<int>(range.largest() >> (Format::precision - 1));
+      auto const bottom = static_cast<int>(range.smallest() >> (Format::precision - 1));
       bool const is_ordinary = bottom >= (parts == 2 ? 64 : 1) && top <= (parts == 2 ? 2000 : 254);
-      return largest == 0 || (is_ordinary && (parts == 2 ? 27 : 24) + top - bottom + carries <= 53);
+      return range.largest() == 0 || (is_ordinary && (parts == 2 ? 27 : 24) + top - bottom + carries <= 53);
     } else if constexpr (sizeof(bits) == 8) {
       bits in_use = 0;
       for (std::size_t i = 0; i < values.count; ++i)
