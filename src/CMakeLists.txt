@@ -7,6 +7,7 @@ add_library(muster ${muster_linkage}
   cpu/group/dense.cpp
   cpu/group/group.cpp
   cpu/group/runs.cpp
+  cpu/group/slot_sums.cpp
   cpu/group/slots.cpp
   cpu/keys.cpp
   cpu/offsets.cpp

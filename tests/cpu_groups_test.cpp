@@ -1,16 +1,19 @@
 // The CPU's shortcuts for keys that are in order already, or that lie in a narrow range.
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <map>
 #include <random>
+#include <stdexcept>
 #include <vector>
 
 #include <muster/muster.hpp>
 
 #include "support/each_way.hpp"
 #include "support/inputs.hpp"
+#include "support/reference.hpp"
 #include "support/thread_limit.hpp"
 
 namespace muster::test {
@@ -105,6 +108,99 @@ TEST(cpu_groups, a_group_of_low_bits_has_the_whole_key_of_its_first_record) {
   check(keys, describe, before);
   std::stable_sort(keys.begin(), keys.end(), before);
   check(keys, describe, before);
+}
+
+template <class Value>
+struct keyed {
+  std::uint16_t key;
+  Value value;
+};
+
+/// The second and third value make one group, which puts the keys out of order. The rest make the other.
+template <class Value>
+void check_float_sums(std::vector<Value> const& values) {
+  constexpr std::size_t groups = 2;
+  std::vector<keyed<Value>> records(values.size());
+  std::vector<std::vector<Value>> by_group(groups);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    records[i] = {static_cast<std::uint16_t>(i == 1 || i == 2 ? 0 : 2), values[i]};
+    by_group[records[i].key / 2].push_back(values[i]);
+  }
+  std::vector<sum_t<Value>> expected(groups);
+  std::transform(by_group.begin(), by_group.end(), expected.begin(), exact_total<Value>);
+  for (int const threads : {1, 5}) {
+    thread_limit const limit(threads);
+    std::vector<std::uint16_t> keys(groups);
+    std::vector<sum_t<Value>> sums(groups);
+    ASSERT_EQ(sum_by_key(cpu, records, keys, sums, &keyed<Value>::key, &keyed<Value>::value), groups);
+    EXPECT_EQ(keys, (std::vector<std::uint16_t>{0, 2}));
+    EXPECT_TRUE(same_bytes(sums, expected));
+  }
+}
+
+/// All but one have every bit set and one sign, which makes the most carries.
+template <class Float>
+void check_every_spread_of_exponents() {
+  using limits = std::numeric_limits<Float>;
+  Float const full = 2 - limits::epsilon();
+  for (int const top : {limits::min_exponent + 60, 0, limits::max_exponent - 1}) {
+    for (int spread = 0; spread < 130; ++spread) {
+      for (Float const sign : {Float{1}, Float{-1}}) {
+        SCOPED_TRACE(testing::Message() << "top " << top << ", spread " << spread << ", sign " << sign);
+        std::vector<Float> values(63, std::ldexp(sign * full, top));
+        values[0] = std::ldexp(full, top - spread);
+        check_float_sums(values);
+        for (std::size_t i = 3; i < values.size(); i += 2) values[i] = -values[i];  // leaves the small one
+        check_float_sums(values);
+      }
+    }
+  }
+}
+
+TEST(cpu_groups, sums_by_dense_keys_are_exact_for_any_spread_of_exponents) {
+  check_every_spread_of_exponents<float>();
+  check_every_spread_of_exponents<double>();
+}
+
+TEST(cpu_groups, sums_by_dense_keys_round_once) {
+  for (float const nudge : {0.0F, 0x1p-80F, -0x1p-80F}) {
+    for (float const start : {1.0F, 1 + 0x1p-23F}) {
+      std::vector<float> values(70, -0.0F);
+      values[0] = start, values[7] = 0x1p-24F, values[14] = nudge;
+      check_float_sums(values);
+    }
+  }
+}
+
+TEST(cpu_groups, sums_by_dense_keys_take_any_floats) {
+  for (pattern const kind : all_patterns) {
+    check_float_sums(make_values<float>(kind, count));
+    check_float_sums(make_values<double>(kind, count));
+  }
+}
+
+template <class Integer>
+void check_sums_at_the_limits() {
+  using limits = std::numeric_limits<Integer>;
+  std::vector<keyed<Integer>> records(40);
+  for (std::size_t i = 0; i < records.size(); ++i) records[i].key = 1 - i % 2;
+  records[0].value = limits::max() - 5, records[2].value = 5;
+  records[1].value = limits::min() + 3;
+  std::vector<std::uint16_t> keys(2);
+  std::vector<Integer> sums(2);
+  auto const sum = [&] {
+    return sum_by_key(cpu, records, keys, sums, &keyed<Integer>::key, &keyed<Integer>::value);
+  };
+  EXPECT_EQ(sum(), 2U);
+  EXPECT_EQ(sums, (std::vector<Integer>{limits::min() + 3, limits::max()}));
+  records[4].value = 1;
+  EXPECT_THROW(sum(), std::overflow_error);
+  EXPECT_EQ(sums, (std::vector<Integer>{limits::min() + 3, no_sum<Integer>}));
+}
+
+TEST(cpu_groups, integer_sums_by_dense_keys_overflow_only_past_the_limit) {
+  check_sums_at_the_limits<std::int64_t>();
+  check_sums_at_the_limits<std::uint64_t>();
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ void hold_sums(referee const& hold, key_kind kind, std::size_t groups) {
 void add_cpu_group_contests() {
   for (auto const& [name, kind] :
        {std::pair{"sorted", key_kind::sorted}, {"dense", key_kind::dense}, {"sparse", key_kind::sparse}}) {
-    for (std::size_t const groups : {100, 3000, 50'000, 400'000}) {
+    for (std::size_t const groups : {100, 3000, 50'000, 200'000, 400'000}) {
       add_contest(std::string(name) + "_groups", std::to_string(groups),
                   [kind = kind, groups](referee const& hold) { hold_sums(hold, kind, groups); });
     }

@@ -1,4 +1,5 @@
-// Reducing by key. Both back ends sort (key, value) pairs, and treat each run of equal keys as a segment.
+// Reducing by key. Where a back end has no shortcut, it sorts (key, value) pairs, and treats each run of
+// equal keys as a segment.
 #pragma once
 
 #include <algorithm>

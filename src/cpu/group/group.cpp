@@ -5,6 +5,7 @@
 #include "cpu/backend.hpp"
 #include "cpu/group/dense.hpp"
 #include "cpu/group/runs.hpp"
+#include "cpu/group/slot_sums.hpp"
 #include "cpu/keys.hpp"
 #include "cpu/move.hpp"
 
@@ -68,7 +69,10 @@ void reduce_groups(core::group_query const& query) {
   std::size_t const capacity = query.group_keys.size();
   if (auto const groups = find_runs_if_sorted(query.key, capacity))
     return reduce_sorted(query, *groups, query.key, query.wanted.value);
-  if (auto const slots = key_slots::of(query.key)) return reduce_dense(query, dense_groups(*slots));
+  if (auto const slots = key_slots::of(query.key)) {
+    if (query.wanted.what == core::aggregate::sum && sum_in_slots(query, *slots)) return;
+    return reduce_dense(query, dense_groups(*slots));
+  }
 
   core::pair_layout const layout(query);
   core::host_buffer<std::byte> const memory(query.records.size() * layout.size);
