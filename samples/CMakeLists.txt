@@ -54,14 +54,16 @@ if(MUSTER_TESTS)
   set_tests_properties(samples.leaderboard PROPERTIES
     PASS_REGULAR_EXPRESSION "^player 350027: 999 points in 60 s.*player 317027: .*team 2: 166500000 points")
 
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
   include(GoogleTest)
   add_executable(lidar_scan_test ${PROJECT_SOURCE_DIR}/tests/lidar_scan_test.cpp)
   target_link_libraries(lidar_scan_test PRIVATE muster_test_support)
-  target_compile_definitions(lidar_scan_test PRIVATE LIDAR_SCAN="$<TARGET_FILE:lidar_scan>")
+  target_compile_definitions(lidar_scan_test PRIVATE LIDAR_SCAN="${emulator} '$<TARGET_FILE:lidar_scan>'")
   add_dependencies(lidar_scan_test lidar_scan)
   muster_discover_tests(lidar_scan_test TEST_PREFIX samples.)
 
-  set(test_compare -DPROGRAM=$<TARGET_FILE:compare> -P ${PROJECT_SOURCE_DIR}/tests/handwritten/compare_test.cmake)
+  set(test_compare "-DEMULATOR=${emulator}" -DPROGRAM=$<TARGET_FILE:compare>
+    -P ${PROJECT_SOURCE_DIR}/tests/handwritten/compare_test.cmake)
   add_test(NAME samples.compare COMMAND ${CMAKE_COMMAND} ${test_compare})
   add_test(NAME samples.gpu_compare COMMAND ${CMAKE_COMMAND} -DGPU_ROWS=ON ${test_compare})
   set_tests_properties(samples.gpu_compare PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: no GPU")

@@ -20,7 +20,7 @@
 
 namespace {
 
-// The build gives the path. The linter does not.
+// The build gives the command, quoted for the shell. The linter does not.
 #ifndef LIDAR_SCAN
 #define LIDAR_SCAN "lidar_scan"
 #endif
@@ -93,7 +93,7 @@ class lidar_scan : public testing::TestWithParam<char const*> {
 
   void expect(int status, std::string const& arguments, std::initializer_list<std::string> phrases) const {
     std::string const command =
-        "cd '" + folder + "' && '" + program + "' " + GetParam() + " " + arguments + " >log 2>&1";
+        "cd '" + folder + "' && " + program + " " + GetParam() + " " + arguments + " >log 2>&1";
     int const result = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     std::string const log = read("log");
     SCOPED_TRACE("lidar_scan " + arguments + "\n" + log);

@@ -1,8 +1,9 @@
 # Runs the compare sample, which checks each method's answer itself. With GPU_ROWS, it expects the GPU's rows.
+separate_arguments(EMULATOR)
 
 # Leaves what the program printed in `printed`.
 function(expect status pattern)
-  execute_process(COMMAND ${PROGRAM} ${ARGN} RESULT_VARIABLE exited OUTPUT_VARIABLE out ERROR_VARIABLE errors)
+  execute_process(COMMAND ${EMULATOR} ${PROGRAM} ${ARGN} RESULT_VARIABLE exited OUTPUT_VARIABLE out ERROR_VARIABLE errors)
   if(NOT exited EQUAL status OR NOT "${out}${errors}" MATCHES "${pattern}")
     message(FATAL_ERROR "compare ${ARGN}: expected ${status} and '${pattern}', got ${exited}:\n${out}${errors}")
   endif()

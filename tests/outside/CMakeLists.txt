@@ -2,8 +2,8 @@ find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
   execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy" RESULT_VARIABLE numpy_is_missing ERROR_QUIET)
 endif()
-# An unsanitized Python cannot load a sanitized library.
-if(NOT Python3_FOUND OR numpy_is_missing OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+# This machine's plain Python can load neither a sanitized library nor another machine's.
+if(NOT Python3_FOUND OR numpy_is_missing OR CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   message(STATUS "muster: leaving out the tests against NumPy")
   return()
 endif()

@@ -1,5 +1,5 @@
-# Under a sanitizer, stack frames, threads and the address space are not the library's own.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+# Under a sanitizer or an emulator, stack frames, threads and the address space are not the library's own.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR CMAKE_CROSSCOMPILING_EMULATOR)
   return()
 endif()
 
