@@ -6,6 +6,7 @@
 #include "core/formats.hpp"
 #include "core/misuse.hpp"
 #include "core/parallel.hpp"
+#include "core/team_account.hpp"
 #include "cpu/backend.hpp"
 #include "dispatch/choice.hpp"
 
@@ -16,6 +17,8 @@ using gpu_backend::memory_kind;
 
 dispatcher::dispatcher(detail::call const& call)
     : name_(call.name), settings_(call.where.settings()), trace_(call.name) {}
+
+dispatcher::~dispatcher() { core::stop_working_alone(); }
 
 void dispatcher::refuse(std::string const& cause) const { core::refuse(call(), cause); }
 

@@ -31,6 +31,7 @@ enum class backend : std::uint8_t {
 class dispatcher {
  public:
   explicit dispatcher(detail::call const& call);
+  ~dispatcher();
 
   /// `role` names the range in error messages.
   core::array validate(detail::range const& range, char const* role);

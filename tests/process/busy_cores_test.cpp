@@ -32,13 +32,16 @@ void stall_second_thread() {
   while (!is_stalled) std::this_thread::yield();
 }
 
-bool sum_uses_a_team(std::size_t count) {
+bool sum_uses_a_team(std::size_t count, std::chrono::milliseconds delay = {}) {
   std::atomic<bool> in_team{false};
-  auto const one = [&](char /*element*/) {
+  std::vector<char> is_slow(count);
+  is_slow[0] = 1;
+  auto const one = [&](char slow) {
+    if (slow != 0) std::this_thread::sleep_for(delay);
     if (!in_team && omp_in_parallel() != 0) in_team = true;
     return 1;
   };
-  EXPECT_EQ(sum(cpu, std::vector<char>(count), one), count);
+  EXPECT_EQ(sum(cpu, is_slow, one), count);
   return in_team;
 }
 
@@ -48,10 +51,21 @@ TEST(busy_cores, small_calls_avoid_a_team_that_stalled_and_later_try_it_again) {
   stall_second_thread();
   EXPECT_TRUE(sum_uses_a_team(1 << 20));
 
+  // The debt is 50 ms, and each call pays off at least 10.
   int calls_alone = 0;
-  while (calls_alone < 10'000 && !sum_uses_a_team(1 << 20)) ++calls_alone;
-  EXPECT_GT(calls_alone, 100);
-  EXPECT_LT(calls_alone, 10'000);
+  while (calls_alone < 20 && !sum_uses_a_team(1 << 20, std::chrono::milliseconds(80))) ++calls_alone;
+  EXPECT_GE(calls_alone, 1);
+  EXPECT_LE(calls_alone, 5);
+  core::keep_team_account(false);
+}
+
+TEST(busy_cores, time_between_calls_pays_off_nothing) {
+  thread_limit const limit(2);
+  core::keep_team_account(true);
+  core::record_team(std::chrono::milliseconds(50), {});
+  EXPECT_FALSE(sum_uses_a_team(1 << 17));
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+  EXPECT_FALSE(sum_uses_a_team(1 << 17));
   core::keep_team_account(false);
 }
 
@@ -60,6 +74,7 @@ TEST(busy_cores, work_that_outweighs_the_debt_gets_a_team_at_once) {
   core::keep_team_account(true);
   core::record_team(std::chrono::microseconds(100), {});
   EXPECT_FALSE(sum_uses_a_team(1 << 17));
+  core::record_team(std::chrono::microseconds(100), {});
   EXPECT_TRUE(sum_uses_a_team(1 << 23));
   core::keep_team_account(false);
 }
