@@ -40,7 +40,7 @@ void dense_groups::scan_counts() {
   runs_.count = groups;
 }
 
-void dense_groups::sort_values(core::bound_key const& value, std::byte* sorted) const {
+void dense_groups::sort_values(core::bound_key const& value, std::byte* sorted) {
   core::column const values = member_column(value);
   // A store of bytes may change anything that a lambda has captured, but not its arguments.
   auto const scatter = [](auto copy, core::column from, std::byte* to, std::uint32_t* cursors, auto slot_at,

@@ -21,7 +21,7 @@ class dense_groups {
   [[nodiscard]] runs const& sorted_runs() const { return runs_; }
 
   /// Writes a member's values densely, in the order of their keys. Call it once.
-  void sort_values(core::bound_key const& value, std::byte* sorted) const;
+  void sort_values(core::bound_key const& value, std::byte* sorted);
   void write_keys(std::byte* output) const { slots_.write_keys(used_slots_.data(), runs_.count, output); }
 
  private:

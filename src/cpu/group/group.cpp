@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "cpu/backend.hpp"
+#include "cpu/group/answer.hpp"
 #include "cpu/group/dense.hpp"
 #include "cpu/group/runs.hpp"
 #include "cpu/group/slot_sums.hpp"
@@ -22,45 +23,43 @@ void sort_pairs(core::group_query const& query, core::pair_layout const& layout,
   sort(unsorted, pairs, {core::as_member(query.key, unsorted, layout.key_offset)});
 }
 
-/// Writes all the outputs, or none if they are too short. `values` are in the order of the runs.
-template <class WriteKeys>
-void reduce_runs(core::group_query const& query, runs const& groups, core::bound_key const& values,
-                 WriteKeys write_keys) {
+/// `values` are in the order of the runs. False if a sum does not fit.
+bool reduce_runs(core::group_query const& query, runs const& groups, core::bound_key const& values) {
   core::aggregation const& wanted = query.wanted;
   std::uint64_t const* const offsets = groups.offsets.data();
-  bool overflow = false;
-  if (groups.count <= query.group_keys.size()) {
-    if (wanted.what == core::aggregate::count) {
-      write_indices({wanted.output.data(), groups.count, wanted.output.record_size()},
-                    [=](std::size_t i) { return offsets[i + 1] - offsets[i]; });
-    } else {
-      core::segment_table const table{
-          reinterpret_cast<std::byte const*>(offsets), true, 0, {groups.count}, query.records.size()};
-      overflow =
-          reduce_segments(table, {wanted.what, values, wanted.output}) == core::segment_outcome::overflow;
-    }
-    write_keys(query.group_keys.columns[0]);
+  if (wanted.what == core::aggregate::count) {
+    write_indices({wanted.output.data(), groups.count, wanted.output.record_size()},
+                  [=](std::size_t i) { return offsets[i + 1] - offsets[i]; });
+    return true;
   }
-  core::group_result(query.records.size(), query.group_keys.size(), overflow, groups.count)
-      .write_to(query.destination.data(), query.destination.record_size());
+  core::segment_table const table{
+      reinterpret_cast<std::byte const*>(offsets), true, 0, {groups.count}, query.records.size()};
+  return reduce_segments(table, {wanted.what, values, wanted.output}) != core::segment_outcome::overflow;
 }
 
 void reduce_sorted(core::group_query const& query, runs const& groups, core::bound_key const& key,
                    core::bound_key const& values) {
-  reduce_runs(query, groups, values, [&](core::column const& output) {
+  answer(query, groups.count, [&] {
+    bool const all_fit = reduce_runs(query, groups, values);
     gather(
         member_column(key), [offsets = groups.offsets.data()](std::size_t i) { return offsets[i]; },
-        groups.count, output);
+        groups.count, query.group_keys.columns[0]);
+    return all_fit;
   });
 }
 
-void reduce_dense(core::group_query const& query, dense_groups const& groups) {
-  std::size_t const size = core::pair_layout(query).value_size;
-  core::host_buffer<std::byte> const values(query.records.size() * size);
-  if (size > 0) groups.sort_values(query.wanted.value, values.data());
-  reduce_runs(query, groups.sorted_runs(),
-              core::as_member(query.wanted.value, {values.data(), query.records.size(), size}, 0),
-              [&](core::column const& output) { groups.write_keys(output.first); });
+void reduce_dense(core::group_query const& query, key_slots const& slots) {
+  dense_groups groups(slots);
+  answer(query, groups.sorted_runs().count, [&] {
+    std::size_t const size = core::pair_layout(query).value_size;
+    core::host_buffer<std::byte> const values(query.records.size() * size);
+    if (size > 0) groups.sort_values(query.wanted.value, values.data());
+    bool const all_fit =
+        reduce_runs(query, groups.sorted_runs(),
+                    core::as_member(query.wanted.value, {values.data(), query.records.size(), size}, 0));
+    groups.write_keys(query.group_keys.data());
+    return all_fit;
+  });
 }
 
 }  // namespace
@@ -71,7 +70,7 @@ void reduce_groups(core::group_query const& query) {
     return reduce_sorted(query, *groups, query.key, query.wanted.value);
   if (auto const slots = key_slots::of(query.key)) {
     if (query.wanted.what == core::aggregate::sum && sum_in_slots(query, *slots)) return;
-    return reduce_dense(query, dense_groups(*slots));
+    return reduce_dense(query, *slots);
   }
 
   core::pair_layout const layout(query);

@@ -10,6 +10,7 @@
 
 #include "core/fixed_point.hpp"
 #include "core/host_buffer.hpp"
+#include "cpu/group/answer.hpp"
 #include "cpu/magnitudes.hpp"
 #include "cpu/vectorised.hpp"
 
@@ -123,7 +124,7 @@ class sum_table {
         sums_(slots.shares() * (slots.size() + padding)),
         used_slots_(slots.size()) {}
 
-  void add(core::bound_key const& values) const {
+  void add(core::bound_key const& values) {
     slots_.for_each_share([&](std::size_t share, auto slot_at, std::size_t begin, std::size_t end) {
       digit_pair* const sums = sums_of(share);
       std::fill_n(sums, slots_.size(), digit_pair{});
@@ -138,7 +139,7 @@ class sum_table {
   }
 
   /// Joins the threads' tables, and moves the sums of the slots that are used to the front. Returns how many.
-  [[nodiscard]] std::size_t compact() const {
+  [[nodiscard]] std::size_t compact() {
     std::size_t groups = 0;
     for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
       digit_pair sum = sums_[slot];
@@ -173,9 +174,9 @@ class sum_table {
   void read_terms(core::bound_key const& values, std::size_t first, std::size_t count,
                   std::uint64_t* digits) const {
     core::with_format(values.key.type, [&](auto format) {
-      using layout = decltype(format);
-      with_batch<typename layout::bits, stretch>(
-          values, first, first + count, [&](auto part) { write_terms<layout>(part, layout_, digits); });
+      using value_format = decltype(format);
+      with_batch<typename value_format::bits, stretch>(
+          values, first, first + count, [&](auto part) { write_terms<value_format>(part, layout_, digits); });
     });
   }
 
@@ -193,12 +194,10 @@ bool sum_in_slots(core::group_query const& query, key_slots const& slots) {
   std::optional<digit_layout> const layout =
       core::with_format(values.key.type, [&](auto format) { return layout_for<decltype(format)>(values); });
   if (!layout) return false;
-  sum_table const table(slots, *layout);
+  sum_table table(slots, *layout);
   table.add(values);
   std::size_t const groups = table.compact();
-  bool const overflow = groups <= query.group_keys.size() && !table.write(groups, query);
-  core::group_result(query.records.size(), query.group_keys.size(), overflow, groups)
-      .write_to(query.destination.data(), query.destination.record_size());
+  answer(query, groups, [&] { return table.write(groups, query); });
   return true;
 }
 

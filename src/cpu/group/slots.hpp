@@ -14,7 +14,7 @@ namespace muster::cpu_backend {
 
 class key_slots {
  public:
-  /// Nothing if the member key is of another kind, or if there are none or 2^32 of them.
+  /// Nothing unless the member keys are whole integers that lie close together, and 1 to 2^32 - 1 of them.
   static std::optional<key_slots> of(core::bound_key const& key);
 
   [[nodiscard]] std::size_t size() const { return size_; }
