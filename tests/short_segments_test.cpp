@@ -109,7 +109,7 @@ TEST(short_segments, sums_round_once_at_any_spread_and_scale) {
     SCOPED_TRACE(spread);
     for (int const lowest : {-127, -126, 0, 127 - spread})
       expect_exact_sums(sparse_values<float>(1100, lowest, spread), offsets);
-    for (int const lowest : {-1022, -959, 0, 977 - spread, 1023 - spread})
+    for (int const lowest : {-1022, -972, -969, 0, 991 - spread, 1023 - spread})
       expect_exact_sums(sparse_values<double>(1100, lowest, spread), offsets);
   }
 }

@@ -103,7 +103,7 @@ class segment_summer {
         alignas(64) typename adder::sum terms[segment_bundle::most + scan_block];
         adder::write_terms(values, terms);
         auto const store = [=](std::size_t segment, typename adder::sum sum) {
-          core::store_aligned(totals + segment * sizeof(typename adder::total), adder::total_of(sum));
+          core::store_aligned(totals + segment * sizeof(typename adder::total), adder::rounded(sum));
         };
         bundle.fills_row_lanes ? sum_rows(terms, bundle.count, bundle.longest, store)
                                : sum_by_differences(terms, bundle, store);
@@ -118,7 +118,7 @@ class segment_summer {
       if (auto const sum = unrounded<Format>::sum_of(values)) {
         default_float_modes const modes;
         return vectorised(
-            [&, to = total_at(segment)] { core::store_aligned(to, unrounded<Format>::total_of(*sum)); });
+            [&, to = total_at(segment)] { core::store_aligned(to, unrounded<Format>::rounded(*sum)); });
       }
     }
     std::array<std::int64_t, total::word_count> words{};

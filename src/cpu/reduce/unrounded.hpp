@@ -31,13 +31,15 @@ struct unrounded {
   static constexpr std::size_t parts = std::is_same_v<total, double> ? 2 : 1;
   using sum = std::conditional_t<parts == 2, double_pair, number>;
 
+  static constexpr int lower_half_bits = core::float64_format::precision / 2;
+
   static std::array<number, parts> parts_of(bits value) {
     if constexpr (!Format::is_float) {
       return {static_cast<typename Format::integer>(value)};
     } else if constexpr (parts == 1) {
       return {core::load_unaligned<float>(&value)};
     } else {
-      bits const upper_bits = value & ~core::low_mask(26);
+      bits const upper_bits = value & ~core::low_mask(lower_half_bits);
       auto const upper = core::load_unaligned<double>(&upper_bits);
       return {upper, core::load_unaligned<double>(&value) - upper};
     }
@@ -52,7 +54,7 @@ struct unrounded {
   }
 
   /// The one step that rounds, and so needs `default_float_modes`. Adding zero makes any zero positive.
-  static total total_of(sum exact) {
+  static total rounded(sum exact) {
     if constexpr (parts == 2) {
       return exact[0] + exact[1] + 0;
     } else {
@@ -68,8 +70,12 @@ struct unrounded {
       magnitude_range<Format> const range(values);
       auto const top = static_cast<int>(range.largest() >> (Format::precision - 1));
       auto const bottom = static_cast<int>(range.smallest() >> (Format::precision - 1));
-      bool const is_ordinary = bottom >= (parts == 2 ? 64 : 1) && top <= (parts == 2 ? 2000 : 254);
-      return range.largest() == 0 || (is_ordinary && (parts == 2 ? 27 : 24) + top - bottom + carries <= 53);
+      // A double's lower half must be normal too, and its sum needs exponents for 31 carries.
+      constexpr int lowest_exponent = parts == 2 ? Format::precision + 1 : 1;
+      constexpr int highest_exponent = Format::exponents - 2 - (parts == 2 ? 32 : 0);
+      constexpr int part_bits = Format::precision - (parts == 2 ? lower_half_bits : 0);
+      return range.largest() == 0 || (bottom >= lowest_exponent && top <= highest_exponent &&
+                                      part_bits + top - bottom + carries <= core::float64_format::precision);
     } else if constexpr (sizeof(bits) == 8) {
       bits in_use = 0;
       for (std::size_t i = 0; i < values.count; ++i)
