@@ -158,6 +158,7 @@ def cpu_parts(run):
                 ("16 and 40 bare keys", r"keys_tiny/.*/(2\^4|40)/.*"),
                 ("Records of 8 to 32 B, 10^5 to 2^25, against IPS4o", f"records/(8|16|32)B/{large}", "IPS4o"),
                 ("The same with 100 values", f"records_repeated/(8|16|32)B/{large}", "IPS4o"),
+                ("The same with each key about twice", f"records_twins/(8|16|32)B/{large}", "IPS4o"),
                 ("Records of 128 B, 10^5 to 2^23, against IPS4o", f"records/128B/{large}", "IPS4o"),
                 ("10^3 to 10^4 records, against IPS4o", r"records/\w+/\w+/\d{4,5}/.*", "IPS4o"),
                 ("Pairs of 32-bit integers, against vqsort", "records/8B/uint32/.*", "vqsort"),
@@ -166,6 +167,25 @@ def cpu_parts(run):
                 ("Keys and records in order already, against the best peer", ".*_in_order/.*"),
                 ("All threads: bare keys from 10^5, against the best peer", "keys_parallel/.*"),
                 ("All threads: records from 10^5, against IPS4o", "records_parallel/.*", "IPS4o"),
+            ]
+        ),
+        "segments": run.summary(
+            [
+                ("Sums of rows of floats and doubles", "row_sum/(float|double)/.*"),
+                ("Sums of rows of integers", "row_sum/int32/.*"),
+                ("Sums of ragged segments", "ragged_sum/.*"),
+                ("Maxima of rows and ragged segments", "(row|ragged)_max/.*"),
+                ("Their `argmax`", "(row|ragged)_argmax/.*"),
+                ("Their sorts, against `std::sort`", "(row|ragged)_sort/.*"),
+                ("Sums by keys in order", "sorted_groups/.*"),
+                ("Sums by dense keys, against an array whose size is known", "dense_groups/.*"),
+                ("Sums by sparse keys, against `std::unordered_map`", "sparse_groups/.*"),
+            ]
+        ),
+        "threads": run.summary(
+            [
+                ("On an idle machine", "idle/.*"),
+                ("Beside busy threads, from one to as many as cores", "busy/.*"),
             ]
         ),
         "hard_inputs": run.summary(
