@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(muster VERSION 0.4.0 DESCRIPTION "Sorts, extremes and exact sums of structs, on the GPU and the CPU" LANGUAGES CXX)
 
 option(MUSTER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -8,6 +8,13 @@ option(MUSTER_BENCHMARKS "Build the benchmarks" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+
+# nvcc stops at C++20, and so do the headers that it reads. Applications need only C++17.
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/cuda.cmake)
 include(cmake/highway.cmake)

@@ -26,7 +26,7 @@ target_link_libraries(top_k_peers PRIVATE muster::muster)
 if(MUSTER_PEER_RAFT)
   target_include_directories(top_k_peers SYSTEM PRIVATE
     ${MUSTER_PEER_RAFT}/libraft/include ${MUSTER_PEER_RAFT}/librmm/include ${MUSTER_PEER_RAFT}/rapids_logger/include)
-  target_compile_options(top_k_peers PRIVATE -std=c++20 --expt-relaxed-constexpr)
+  target_compile_options(top_k_peers PRIVATE --expt-relaxed-constexpr)
   target_link_libraries(top_k_peers PUBLIC
     ${MUSTER_PEER_RAFT}/librmm/lib64/librmm.so ${MUSTER_PEER_RAFT}/rapids_logger/lib64/librapids_logger.so)
 endif()

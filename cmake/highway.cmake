@@ -56,7 +56,6 @@ list(TRANSFORM muster_highway_files PREPEND ${muster_highway_sources}/hwy/)
 add_library(muster_highway OBJECT ${muster_highway_files} ${muster_vqsort_files})
 target_include_directories(muster_highway SYSTEM PUBLIC ${muster_highway_sources})
 target_compile_definitions(muster_highway PUBLIC MUSTER_WITH_HIGHWAY HWY_STATIC_DEFINE hwy=muster_hwy)
-target_compile_features(muster_highway PRIVATE cxx_std_17)
 target_compile_options(muster_highway PRIVATE -w)
 set_target_properties(muster_highway PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF)

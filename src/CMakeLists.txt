@@ -103,7 +103,7 @@ if(MUSTER_CUDA)
     target_link_libraries(muster PRIVATE ${CMAKE_DL_LIBS} pthread rt)
     # The archive is linked here already, so it needs machine code whose symbols can all be made local.
     target_compile_options(muster PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>
-      $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<CXX_COMPILER_ID:GNU>>:-Xcompiler=-fno-gnu-unique>
+      $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${CMAKE_CUDA_HOST_COMPILER_ID},GNU>>:-Xcompiler=-fno-gnu-unique>
       $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-fno-lto,-fno-lto>)
     set_target_properties(muster PROPERTIES
       INTERPROCEDURAL_OPTIMIZATION OFF CUDA_SEPARABLE_COMPILATION OFF CUDA_RUNTIME_LIBRARY None)

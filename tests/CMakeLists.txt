@@ -115,7 +115,7 @@ if(MUSTER_CUDA)
 
   function(add_launch_misuse_test case diagnostic)
     add_test(NAME misuse.${case}
-      COMMAND ${CMAKE_CUDA_COMPILER} -std=c++17 -arch=compute_90 --expt-relaxed-constexpr -Werror=all-warnings -ptx
+      COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=compute_90 --expt-relaxed-constexpr -Werror=all-warnings -ptx
               -D${case} -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/launch_misuse.cu)
     set_tests_properties(misuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "${diagnostic}")
   endfunction()

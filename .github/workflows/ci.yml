@@ -15,6 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: sudo apt-get update && sudo apt-get install -y libgtest-dev libhwy-dev libopenmpi-dev python3-numpy
+      - run: pipx install --force 'cmake==4.4.*'
       - run: cmake --workflow --preset test-cpu
       - run: cmake --workflow --preset sanitize
 

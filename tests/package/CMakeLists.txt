@@ -1,4 +1,5 @@
-# An application outside the checkout. Its only language is C++, unless it is asked for CUDA too.
+# An application outside the checkout. Its only language is C++, unless it is asked for CUDA too. An installed muster
+# asks for no newer CMake than the application does.
 cmake_minimum_required(VERSION 3.25)
 project(application LANGUAGES CXX)
 enable_testing()
