@@ -3,6 +3,12 @@
 if(NOT DEFINED MUSTER_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
+  find_program(muster_nvcc nvcc NO_CACHE)
+  if(muster_nvcc AND NOT CMAKE_CUDA_COMPILER)
+    message(WARNING "muster: ${muster_nvcc} cannot compile a test file, so there will be no GPU back end. The usual "
+                    "cause is a host compiler that is too new for it: nvcc 13.0 accepts GCC up to 15. Set "
+                    "CUDAHOSTCXX to an older g++, and configure again with --fresh.")
+  endif()
 endif()
 if(CMAKE_CUDA_COMPILER)
   set(muster_nvcc_found ON)
@@ -12,7 +18,7 @@ endif()
 option(MUSTER_CUDA "Build the GPU back end" ${muster_nvcc_found})
 
 if(NOT MUSTER_CUDA)
-  message(STATUS "muster: building the CPU library only (MUSTER_CUDA is off; it is on by default where nvcc is found)")
+  message(STATUS "muster: building the CPU library only (MUSTER_CUDA is off; it is on by default where nvcc works)")
   return()
 endif()
 
