@@ -1,7 +1,7 @@
 include(FetchContent)
 FetchContent_Declare(GTest
-  GIT_REPOSITORY https://github.com/google/googletest.git
-  GIT_TAG f8d7d77c06936315286eb55f8de22cd23c188571 # 1.14.0
+  URL https://github.com/google/googletest/archive/refs/tags/v1.18.0.tar.gz
+  URL_HASH SHA256=6e3191c1455468b3fc35a417fb565c1c5071aee1b7e7f85e30cf48a98d37d8b5
   FIND_PACKAGE_ARGS)
 set(INSTALL_GTEST OFF)
 set(BUILD_GMOCK OFF)
