@@ -1,5 +1,9 @@
 #include <cuda/std/array>
 #include <cuda/std/mdspan>
+#if __has_include(<mdspan>)
+#include <array>
+#include <mdspan>
+#endif
 
 #include "views/view_checks.hpp"
 
@@ -27,6 +31,15 @@ TEST_F(mdspan_views, contiguous_ones_work) {
   expect_covers(strided(3, extents(3, 2), {1, 3}), 3, 6);
   expect_covers(strided(5, extents(1, 2), {4, 1}), 5, 2);
 }
+
+#ifdef __cpp_lib_mdspan
+TEST_F(mdspan_views, the_standard_ones_are_treated_alike) {
+  using shape = std::dextents<int, 2>;
+  expect_covers(std::mdspan(memory.data() + 2, 2, 3), 2, 6);
+  expect_refused(
+      std::mdspan(memory.data(), std::layout_stride::mapping<shape>(shape(2, 2), std::array{4, 1})));
+}
+#endif
 
 }  // namespace
 }  // namespace muster::test
