@@ -66,7 +66,7 @@ struct item {
 void hold_sorts(referee const& hold, int load, std::size_t count) {
   auto const input = generate(count, [](std::size_t i) { return item{scramble(i), i}; });
   auto expected = input;
-  std::stable_sort(expected.begin(), expected.end(), [](item a, item b) { return a.key < b.key; });
+  std::ranges::stable_sort(expected, [](item a, item b) { return a.key < b.key; });
   auto found = input;
   hold_series(hold, load, 20'000'000 / count, found, expected,
               [&] { muster::sort_into(muster::cpu, input, found, &item::key); });

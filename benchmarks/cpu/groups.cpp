@@ -53,7 +53,7 @@ void sum_in_map(std::vector<reading> const& records, group_sums& found) {
   std::unordered_map<std::uint32_t, float> sums(found.keys.size());
   for (reading const each : records) sums[each.key] += each.value;
   std::vector<std::pair<std::uint32_t, float>> groups(sums.begin(), sums.end());
-  std::sort(groups.begin(), groups.end());
+  std::ranges::sort(groups);
   for (std::size_t i = 0; i < groups.size(); ++i) std::tie(found.keys[i], found.sums[i]) = groups[i];
 }
 
@@ -66,7 +66,7 @@ void hold_sums(referee const& hold, key_kind kind, std::size_t groups) {
                    short_value<float>(i)};
   });
   if (kind == key_kind::sorted)
-    std::sort(records.begin(), records.end(), [](reading a, reading b) { return a.key < b.key; });
+    std::ranges::sort(records, [](reading a, reading b) { return a.key < b.key; });
   auto const loop = kind == key_kind::sorted ? sum_runs : kind == key_kind::dense ? sum_in_array : sum_in_map;
   group_sums found;
   hold_duel(

@@ -38,7 +38,7 @@ host_block take_host_block(std::size_t bytes) {
   {
     std::scoped_lock const lock(process_mutex());
     auto* const fitting =
-        std::find_if(kept.begin(), kept.end(), [&](host_block const& block) { return block.bytes >= bytes; });
+        std::ranges::find_if(kept, [&](host_block const& block) { return block.bytes >= bytes; });
     if (fitting != kept.end()) {
       std::rotate(kept.begin(), fitting, fitting + 1);
       kept.front().used_bytes = bytes;
@@ -57,8 +57,7 @@ void return_host_block(host_block block) noexcept {
     static_cast<void>(madvise(block.memory, round_up(block.used_bytes, large_page), MADV_FREE));
     std::scoped_lock const lock(process_mutex());
     if (block.bytes > kept.front().bytes) std::swap(block, kept.front());
-    std::sort(kept.begin(), kept.end(),
-              [](host_block const& a, host_block const& b) { return a.bytes < b.bytes; });
+    std::ranges::sort(kept, [](host_block const& a, host_block const& b) { return a.bytes < b.bytes; });
   }
   std::free(block.memory);
 }

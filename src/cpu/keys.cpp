@@ -1,5 +1,6 @@
 #include "cpu/keys.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "core/parallel.hpp"
@@ -10,7 +11,7 @@ namespace muster::cpu_backend {
 
 std::vector<core::key_word> words_of(core::key_list const& keys) {
   std::vector<core::column> columns(keys.size());
-  std::transform(keys.begin(), keys.end(), columns.begin(), member_column);
+  std::ranges::transform(keys, columns.begin(), member_column);
   return core::pack_keys(keys, columns);
 }
 

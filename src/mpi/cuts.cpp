@@ -31,7 +31,7 @@ bool cut_search::narrow(rank_set const& ranks, core::key_word const& word, int s
     low_[rank] += here_[i];
     wanted_[rank] -= everywhere_[i];
   }
-  return std::any_of(wanted_.begin(), wanted_.end(), [](std::uint64_t records) { return records > 0; });
+  return std::ranges::any_of(wanted_, [](std::uint64_t records) { return records > 0; });
 }
 
 std::vector<std::uint64_t> const& cut_search::run(rank_set const& ranks,
@@ -40,7 +40,7 @@ std::vector<std::uint64_t> const& cut_search::run(rank_set const& ranks,
   wanted_[ranks.rank()] = count;
   ranks.add_up(wanted_.data(), wanted_.size());
   std::exclusive_scan(wanted_.begin(), wanted_.end(), wanted_.begin(), std::uint64_t{0});
-  std::fill(high_.begin(), high_.end(), count);
+  std::ranges::fill(high_, count);
   low_.back() = count;
 
   for (auto word = words.rbegin(); word != words.rend(); ++word) {

@@ -134,7 +134,7 @@ void rank_set::add_before(std::vector<std::uint64_t>& values) const {
   check(MPI_Exscan(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_UINT64_T, MPI_SUM,
                    communicator_),
         "MPI_Exscan");
-  if (rank_ == 0) std::fill(values.begin(), values.end(), 0);
+  if (rank_ == 0) std::ranges::fill(values, 0);
 }
 
 channel::channel(rank_set const& ranks) {

@@ -35,9 +35,7 @@ void sum_across(rank_request const& request, void* total) {
     message.with_bit.at(bit) = ranks.signature() >> bit & 1U;
   ranks.add_up(reinterpret_cast<std::uint64_t*>(&message), sizeof message / sizeof(std::uint64_t));
   auto const is_split = [&](std::uint64_t count) { return count % ranks.size() != 0; };
-  if (message.succeeded != ranks.size() ||
-      std::any_of(message.with_bit.begin(), message.with_bit.end(), is_split))
-    ranks.agree();
+  if (message.succeeded != ranks.size() || std::ranges::any_of(message.with_bit, is_split)) ranks.agree();
   round_sum(request.keys.front().type, message.words.data(), total);
 }
 
@@ -103,8 +101,7 @@ std::size_t top_across(rank_request const& request, range const& best) {
     for (key& each : keys) each.descending = !each.descending;
     bool const best_on_device = is_on_device(ranks.local(), best);
     stages = (request.input.size() > 0 ? is_on_device(ranks.local(), request.input) : best_on_device) &&
-             std::any_of(keys.begin(), keys.end(),
-                         [](key const& each) { return each.function.on_device != nullptr; });
+             std::ranges::any_of(keys, [](key const& each) { return each.function.on_device != nullptr; });
     counts.resize(ranks.size());
     requests.reserve(channel::most_requests(1, best.size() * size));
     pair = buffer(2 * best.size(), size, false);

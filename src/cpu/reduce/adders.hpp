@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -83,7 +84,7 @@ class exponent_bins {
     std::size_t const number = value >> fraction_bits;
     std::int64_t const before = bins_[number][copy];
     std::int64_t after = 0;
-    if (__builtin_expect(__builtin_add_overflow(before, significand, &after), 0)) {
+    if (__builtin_add_overflow(before, significand, &after)) [[unlikely]] {
       spill(number % first_negative_bin, number < first_negative_bin ? before : -before);
       after = significand;
     }
@@ -103,7 +104,7 @@ class exponent_bins {
 /// An exact sum of values of `Format` that is held in a double, as a whole number of the format's units.
 template <class Format>
 core::split_float<core::float64_format> in_units(double sum) {
-  core::split_float<core::float64_format> parts(core::load_unaligned<std::uint64_t>(&sum));
+  core::split_float<core::float64_format> parts(std::bit_cast<std::uint64_t>(sum));
   int const position =
       static_cast<int>(parts.position) + core::float64_format::unit_exponent - Format::unit_exponent;
   if (position < 0) parts.significand >>= std::min(-position, 63);
@@ -119,7 +120,7 @@ bool add_unrounded(batch<typename Format::bits> values, total_of<Format> total) 
   if constexpr (sums_unrounded<Format>) {
     auto const sum = unrounded<Format>::sum_of(values);
     if (!sum) return false;
-    for (double const part : core::load_unaligned<std::array<double, unrounded<Format>::parts>>(&*sum)) {
+    for (double const part : std::bit_cast<std::array<double, unrounded<Format>::parts>>(*sum)) {
       if (part == 0) continue;
       auto const parts = in_units<Format>(part);
       total.add(parts.significand, parts.position);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -37,11 +38,10 @@ struct unrounded {
     if constexpr (!Format::is_float) {
       return {static_cast<typename Format::integer>(value)};
     } else if constexpr (parts == 1) {
-      return {core::load_unaligned<float>(&value)};
+      return {std::bit_cast<float>(value)};
     } else {
-      bits const upper_bits = value & ~core::low_mask(lower_half_bits);
-      auto const upper = core::load_unaligned<double>(&upper_bits);
-      return {upper, core::load_unaligned<double>(&value) - upper};
+      auto const upper = std::bit_cast<double>(value & ~core::low_mask(lower_half_bits));
+      return {upper, std::bit_cast<double>(value) - upper};
     }
   }
 
