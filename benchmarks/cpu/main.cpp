@@ -13,6 +13,12 @@
 namespace bench {
 namespace {
 
+#ifdef __clang__
+constexpr char const* compiler = __VERSION__;
+#else
+constexpr char const* compiler = "GCC " __VERSION__;
+#endif
+
 std::string processor_name() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);) {
@@ -40,8 +46,8 @@ int main(int argc, char** argv) {
   bench::add_cpu_busy_thread_contests();
   bench::add_cpu_hard_input_contests();
   std::string const machine = std::to_string(omp_get_max_threads()) + " cores of " + bench::processor_name() +
-                              ", with Highway " + std::to_string(HWY_MAJOR) + "." +
-                              std::to_string(HWY_MINOR) + "." + std::to_string(HWY_PATCH);
+                              ", with " + bench::compiler + " and Highway " + std::to_string(HWY_MAJOR) +
+                              "." + std::to_string(HWY_MINOR) + "." + std::to_string(HWY_PATCH);
   benchmark::AddCustomContext("machine", machine);
   return bench::hold_contests(machine) ? 0 : 1;
 }
