@@ -3,6 +3,7 @@
 #include <hwy/highway.h>
 #include <omp.h>
 
+#include <cstdint>
 #include <fstream>
 #include <string>
 
@@ -45,9 +46,11 @@ int main(int argc, char** argv) {
   bench::add_cpu_group_contests();
   bench::add_cpu_busy_thread_contests();
   bench::add_cpu_hard_input_contests();
+  std::int64_t const targets = hwy::SupportedTargets();  // the best has the lowest bit
   std::string const machine = std::to_string(omp_get_max_threads()) + " cores of " + bench::processor_name() +
                               ", with " + bench::compiler + " and Highway " + std::to_string(HWY_MAJOR) +
-                              "." + std::to_string(HWY_MINOR) + "." + std::to_string(HWY_PATCH);
+                              "." + std::to_string(HWY_MINOR) + "." + std::to_string(HWY_PATCH) + " on " +
+                              hwy::TargetName(targets & -targets);
   benchmark::AddCustomContext("machine", machine);
   return bench::hold_contests(machine) ? 0 : 1;
 }
