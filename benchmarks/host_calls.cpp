@@ -104,7 +104,7 @@ class operation_fixture {
     fill();
     reference();
     contest game{clock_kind::host, 0,
-                 [=] { std::fill(output_.begin(), output_.end(), 0), reorders ? fill() : void(); },
+                 [=, this] { std::fill(output_.begin(), output_.end(), 0), reorders ? fill() : void(); },
                  std::move(first), std::move(peers)};
     game.muster.is_right = [digest, expected = digest()] { return digest() == expected; };
     for (entrant& peer : game.peers) peer.is_right = game.muster.is_right;

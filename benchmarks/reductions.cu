@@ -101,17 +101,20 @@ class reduction_input {
             with_key([&](auto... key) { muster::sum_into(muster::on(nullptr), elements_, result_, key...); });
           },
           [this] { return read(result_.data()).value == 3; }};
-      game.peers = {
-          {"CUB", cub_sum, [=] { return sums_exactly([=] { return cub_sum(), read(found_.data()); }); }}};
+      game.peers = {{"CUB", cub_sum, [=, this] {
+                       return sums_exactly([=, this] { return cub_sum(), read(found_.data()); });
+                     }}};
       return game;
     }
     auto const peer = [this](char const* name, auto run) {
-      return entrant{name, run, [=] { return sums_exactly([=] { return run(), host_->value; }); }};
+      return entrant{name, run,
+                     [=, this] { return sums_exactly([=, this] { return run(), host_->value; }); }};
     };
     game.muster = {"muster",
                    [this] { with_key([&](auto... key) { host_->value = muster::sum(elements_, key...); }); },
                    [this] { return host_->value == 3; }};
-    game.peers = {peer("CUB + copy", [=] { cub_sum(), fetch(host_->value, found_); }), peer("Thrust", [this] {
+    game.peers = {peer("CUB + copy", [this] { cub_sum(), fetch(host_->value, found_); }),
+                  peer("Thrust", [this] {
                     host_->value = thrust::reduce(thrust::cuda::par(scratch_), values(), values() + count());
                   })};
     return game;
@@ -142,7 +145,7 @@ class reduction_input {
           with_key([&](auto... key) { host_->index = muster::argmax(elements_, key...).value().index; });
         },
         is_right};
-    game.peers = {{"CUB + copy", [=] { cub_argmax(), fetch(host_->index, index_); }, is_right},
+    game.peers = {{"CUB + copy", [this] { cub_argmax(), fetch(host_->index, index_); }, is_right},
                   {"Thrust",
                    [this] {
                      host_->index =
