@@ -67,7 +67,9 @@ constexpr std::size_t count = 170'001;
 
 TEST(cpu_groups, keys_in_order_with_runs_of_any_length) {
   for (pattern const kind : {pattern::any_bits, pattern::ordinary, pattern::edge_values}) {
-    auto const check_sorted = [](auto keys) { check_both_directions(in_order(keys, stable_order(keys))); };
+    auto const check_sorted = [](auto const& keys) {
+      check_both_directions(in_order(keys, stable_order(keys)));
+    };
     check_sorted(make_values<std::int16_t>(kind, count));
     check_sorted(make_values<float>(kind, count));
   }

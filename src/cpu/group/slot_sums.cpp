@@ -84,6 +84,7 @@ void write_terms(batch<typename Format::bits> values, digit_layout layout, std::
         low = static_cast<std::uint64_t>(whole) << in_low;
         high = static_cast<std::uint64_t>(whole >> (low_bits - in_low)) << (shift - in_low);
       } else {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number
         typename Format::total const whole = static_cast<typename Format::integer>(values[i]);
         low = whole, high = whole >> low_bits;
       }
