@@ -101,10 +101,6 @@ if(MUSTER_CUDA)
   else()
     target_include_directories(muster SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
     target_link_libraries(muster PRIVATE ${CMAKE_DL_LIBS} pthread rt)
-    # The archive is linked here already, so it needs machine code whose symbols can all be made local.
-    target_compile_options(muster PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>
-      $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${CMAKE_CUDA_HOST_COMPILER_ID},GNU>>:-Xcompiler=-fno-gnu-unique>
-      $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-fno-lto,-fno-lto>)
     set_target_properties(muster PROPERTIES
       INTERPROCEDURAL_OPTIMIZATION OFF CUDA_SEPARABLE_COMPILATION OFF CUDA_RUNTIME_LIBRARY None)
     add_custom_command(TARGET muster POST_BUILD VERBATIM
@@ -112,6 +108,11 @@ if(MUSTER_CUDA)
               -DLINKER=${CMAKE_LINKER} -DOBJCOPY=${CMAKE_OBJCOPY} -DAR=${CMAKE_AR}
               -P ${PROJECT_SOURCE_DIR}/cmake/seal_archive.cmake)
   endif()
+  # The archive is linked here already, so it needs machine code whose symbols can all be made local. The shared
+  # library takes the same flags, so that a compiler cache serves both.
+  target_compile_options(muster PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gnu-unique>
+    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<STREQUAL:${CMAKE_CUDA_HOST_COMPILER_ID},GNU>>:-Xcompiler=-fno-gnu-unique>
+    $<IF:$<COMPILE_LANGUAGE:CUDA>,-Xcompiler=-fno-lto,-fno-lto>)
   target_compile_definitions(muster PRIVATE CCCL_DISABLE_NVTX)
 else()
   target_sources(muster PRIVATE gpu/absent.cpp)
