@@ -113,7 +113,7 @@ class reduction_input {
     game.muster = {"muster",
                    [this] { with_key([&](auto... key) { host_->value = muster::sum(elements_, key...); }); },
                    [this] { return host_->value == 3; }};
-    game.peers = {peer("CUB + copy", [this] { cub_sum(), fetch(host_->value, found_); }),
+    game.peers = {peer("CUB + copy", [=, this] { cub_sum(), fetch(host_->value, found_); }),
                   peer("Thrust", [this] {
                     host_->value = thrust::reduce(thrust::cuda::par(scratch_), values(), values() + count());
                   })};
@@ -145,7 +145,7 @@ class reduction_input {
           with_key([&](auto... key) { host_->index = muster::argmax(elements_, key...).value().index; });
         },
         is_right};
-    game.peers = {{"CUB + copy", [this] { cub_argmax(), fetch(host_->index, index_); }, is_right},
+    game.peers = {{"CUB + copy", [=, this] { cub_argmax(), fetch(host_->index, index_); }, is_right},
                   {"Thrust",
                    [this] {
                      host_->index =
