@@ -54,14 +54,10 @@ std::optional<digit_layout> layout_for(core::bound_key const& values) {
   int width = core::bit_size<typename Format::bits>;
   if constexpr (Format::is_float) {
     magnitude_range<Format> const range = magnitudes_of<Format>(values);
-    if (range.highest_exponent() == Format::exponents - 1) return std::nullopt;
-    auto const position = [](int exponent) {
-      auto const power =
-          static_cast<typename Format::bits>(static_cast<std::uint64_t>(exponent) << (Format::precision - 1));
-      return static_cast<int>(core::split_float<Format>(power).position);
-    };
-    layout.lowest_position = position(range.lowest_exponent());
-    width = position(range.highest_exponent()) - layout.lowest_position + Format::precision;
+    if (range.largest() >= Format::infinity) return std::nullopt;
+    layout.lowest_position = static_cast<int>(core::split_float<Format>(range.smallest()).position);
+    width = static_cast<int>(core::split_float<Format>(range.largest()).position) - layout.lowest_position +
+            Format::precision;
   }
   return width < 2 * room ? std::optional(layout) : std::nullopt;
 }

@@ -68,13 +68,13 @@ struct unrounded {
     int const carries = core::bit_width(terms - 1);
     if constexpr (Format::is_float) {
       magnitude_range<Format> const range(values);
-      int const top = range.highest_exponent();
-      int const bottom = range.lowest_exponent();
+      auto const top = static_cast<int>(range.largest() >> (Format::precision - 1));
+      auto const bottom = static_cast<int>(range.smallest() >> (Format::precision - 1));
       // A double's lower half must be normal too, and its sum needs exponents for 31 carries.
       constexpr int lowest_exponent = parts == 2 ? Format::precision + 1 : 1;
       constexpr int highest_exponent = Format::exponents - 2 - (parts == 2 ? 32 : 0);
       constexpr int part_bits = Format::precision - (parts == 2 ? lower_half_bits : 0);
-      return range.are_all_zero() || (bottom >= lowest_exponent && top <= highest_exponent &&
+      return range.largest() == 0 || (bottom >= lowest_exponent && top <= highest_exponent &&
                                       part_bits + top - bottom + carries <= core::float64_format::precision);
     } else if constexpr (sizeof(bits) == 8) {
       bits in_use = 0;
