@@ -1,13 +1,14 @@
 # Defines muster_highway, through which the CPU gets vqsort and its run-time dispatch. Highway is found, or else
 # fetched; with neither, the target is empty.
 
-set(MUSTER_HIGHWAY_URL https://github.com/google/highway/archive/refs/tags/1.3.0.tar.gz
-  CACHE STRING "Where Highway 1.3.0 is fetched from if none is installed. Empty to fetch nothing.")
+set(muster_highway_version 1.3.0)
+set(muster_highway_hash 07b3c1ba2c1096878a85a31a5b9b3757427af963b1141ca904db2f9f4afe0bc2)
+set(MUSTER_HIGHWAY_URL https://github.com/google/highway/archive/refs/tags/${muster_highway_version}.tar.gz
+  CACHE STRING "Where Highway ${muster_highway_version} is fetched from if none is installed. Empty to fetch nothing.")
 
 # Sets `sources` to the unpacked folder, or else `failure` to the cause. FetchContent would end the run instead.
 function(muster_fetch_highway sources failure)
-  set(pinned_hash 07b3c1ba2c1096878a85a31a5b9b3757427af963b1141ca904db2f9f4afe0bc2)
-  set(folder ${PROJECT_BINARY_DIR}/highway-1.3.0)
+  set(folder ${PROJECT_BINARY_DIR}/highway-${muster_highway_version})
   set(archive ${folder}.tar.gz)
   if(NOT EXISTS ${folder})
     if(NOT MUSTER_HIGHWAY_URL OR FETCHCONTENT_FULLY_DISCONNECTED)
@@ -21,13 +22,13 @@ function(muster_fetch_highway sources failure)
       return()
     endif()
     file(SHA256 ${archive} hash)
-    if(NOT hash STREQUAL pinned_hash)
+    if(NOT hash STREQUAL muster_highway_hash)
       set(${failure} "its download has the wrong hash" PARENT_SCOPE)
       return()
     endif()
     # The folder appears only once it is whole.
     file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${folder}.part)
-    file(RENAME ${folder}.part/highway-1.3.0 ${folder})
+    file(RENAME ${folder}.part/highway-${muster_highway_version} ${folder})
   endif()
   set(${sources} ${folder} PARENT_SCOPE)
 endfunction()
