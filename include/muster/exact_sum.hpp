@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <muster/detail/describe_key.hpp>
+#include <muster/detail/portable/fixed_point.hpp>
 #include <muster/detail/ranges.hpp>
 #include <muster/policy.hpp>
 
@@ -28,10 +29,6 @@ template <class T>
 using sum_t = typename detail::total_of<T>::type;
 
 namespace detail {
-
-/// Two flags for infinities, then base-2^32 digits that span the total's range and 64 bits more.
-template <class Total>
-inline constexpr std::size_t sum_words = 2 + (std::is_integral_v<Total> ? 4 : (sizeof(Total) == 4 ? 11 : 68));
 
 MUSTER_API void add_value(scalar type, void const* value, std::int64_t* words) noexcept;
 MUSTER_API void add_range(call const& call, range const& input, key const& key, std::int64_t* words);

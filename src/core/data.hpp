@@ -6,10 +6,10 @@
 #include <vector>
 
 #include <muster/detail/description.hpp>
+#include <muster/detail/portable/result_image.hpp>
 
 #include "core/formats.hpp"
 #include "core/portable.hpp"
-#include "core/result_image.hpp"
 #include "core/small_vector.hpp"
 
 namespace muster::core {

@@ -8,7 +8,6 @@
 #include "core/aggregates.hpp"
 #include "core/data.hpp"
 #include "core/encoding.hpp"
-#include "core/result_image.hpp"
 
 namespace muster::core {
 

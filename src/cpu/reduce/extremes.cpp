@@ -21,7 +21,8 @@ constexpr candidate nobody{0, no_index};
 template <class Bits>
 class scalar_search {
  public:
-  scalar_search(core::bound_key const& key, bool minimum) : key_(key), ranking_(key.key, minimum) {}
+  scalar_search(core::bound_key const& key, bool minimum)
+      : key_(key), ranking_(core::ranking_of<Bits>(key.key, minimum)) {}
 
   [[nodiscard]] auto const& ranking() const { return ranking_; }
 
@@ -84,7 +85,7 @@ class scalar_search {
       batch<Bits> const part = keys.part(i, stretch);
       if (i + stretch < keys.count && highest_rank(part, ranking_.rank) != rank) continue;
       encode_all(part, ranking_.rank, ranks.data());
-      return i + (std::find(ranks.begin(), ranks.begin() + part.count - 1, rank) - ranks.begin());
+      return i + (std::find(ranks.begin(), ranks.begin() + std::max(part.count, 1UZ) - 1, rank) - ranks.begin());
     }
   }
 

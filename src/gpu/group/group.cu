@@ -2,11 +2,13 @@
 // value) pairs and reducing each run of equal keys as a segment. If the outputs hold more groups than the
 // table, only the GPU knows whether they fit. The sort is then queued as well, with a count that is zero if
 // they do.
+#include <muster/detail/kernels/grid_reduction.cuh>
+
 #include "gpu/backend.hpp"
-#include "gpu/block/publish.cuh"
 #include "gpu/group/hash_aggregate.hpp"
 #include "gpu/group/plan.hpp"
 #include "gpu/primitives/gather.hpp"
+#include "gpu/runtime/launch.cuh"
 #include "gpu/segmented/segmented.hpp"
 #include "gpu/sort/task.hpp"
 

@@ -93,7 +93,7 @@ struct accumulator_rows {
       amounts[0] = is_finite ? split.significand * (1 << split.position % spacing) : watch.positive();
       amounts[1] = !is_finite && watch.negative();
     } else {
-      core::integer_sum<Format> halves;
+      core::integer_sum<Format> halves{};
       halves.add(bits);
       amounts[0] = halves.low;
       amounts[1] = halves.high;

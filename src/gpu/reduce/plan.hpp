@@ -16,11 +16,6 @@ struct reduce_plan {
   std::size_t most_blocks;  // for this count or a lower one, so that scratch never shrinks as the count grows
 };
 
-/// A multiple of 128, so that every share starts on a cache line if the array does.
-MUSTER_PORTABLE std::size_t share_for(std::size_t count, std::size_t blocks) {
-  return core::round_up(core::divide_up(count, blocks), 128);
-}
-
 /// A small input gets one block, which needs no scratch and no second step. A large one gets whole waves of
 /// blocks, so that all multiprocessors finish together.
 inline reduce_plan plan_reduction(std::size_t count, std::size_t stride, tuning const& tuned) {

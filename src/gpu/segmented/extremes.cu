@@ -62,9 +62,9 @@ void search_segments(job& work, device_segments const& segments, core::aggregati
         searcher<void, core::text_ranking>{values, {key, wanted.seeks_minimum(), values}, writer});
   }
   core::with_bits(key.type, [&](auto bits) {
-    using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;
+    auto const ranking = core::ranking_of<core::code_for<decltype(bits)>>(key, wanted.seeks_minimum());
     run_reducer(work, segments,
-                searcher<decltype(bits), ranking>{values, {key, wanted.seeks_minimum()}, writer});
+                searcher<decltype(bits), std::decay_t<decltype(ranking)>>{values, ranking, writer});
   });
 }
 

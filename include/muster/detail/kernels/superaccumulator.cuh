@@ -2,23 +2,21 @@
 #pragma once
 
 #include <cstdint>
-#include <cub/block/block_reduce.cuh>
 #include <type_traits>
 
-#include "core/fixed_point.hpp"
-#include "gpu/runtime/launch.cuh"
-#include "gpu/tuning/shapes.hpp"
+#include <muster/detail/kernels/grid_reduction.cuh>
+#include <muster/detail/portable/fixed_point.hpp>
 
-namespace muster::gpu_backend {
+namespace muster::detail::kernels {
 
 /// Adds floats into a table of 32-bit counters in shared memory, with a row for every eighth bit position. A
 /// significand is shifted to the row below it and added 16 bits at a time. Each lane has a column, and so a
 /// bank, to itself: whatever the exponents are, an element costs the same few conflict-free atomics.
 template <class Format>
 class float_accumulator {
-  using split = core::split_float<Format>;
-  using total = core::fixed_point<typename Format::total>;
-  static constexpr unsigned pieces = core::divide_up(Format::precision + 7, 16);
+  using split = split_float<Format>;
+  using total = fixed_point<typename Format::total>;
+  static constexpr unsigned pieces = divide_up(Format::precision + 7, 16);
   static constexpr unsigned rows = split::highest_position / 8 + 2 * pieces - 1;
   static_assert(largest_share / warp_size <= 1U << 15U, "a counter takes 2^15 pieces of 16 bits");
 
@@ -83,19 +81,17 @@ class float_accumulator {
  private:
   static_assert(rows <= reduce_threads);
   storage* table_ = nullptr;
-  core::nonfinite_watch<Format> watch_;
+  nonfinite_watch<Format> watch_;
 };
 
 /// Integers need no table: a block's share fits in 64-bit registers.
 template <class Format>
 class integer_accumulator {
-  using partial = core::integer_sum<Format>;
-  using total = core::fixed_point<typename Format::total>;
-  using block_reduce = cub::BlockReduce<partial, reduce_threads>;
+  using partial = integer_sum<Format>;
+  using total = fixed_point<typename Format::total>;
 
  public:
   struct storage {
-    typename block_reduce::TempStorage reduce;
     std::int64_t low;
     std::int64_t high;
   };
@@ -105,9 +101,8 @@ class integer_accumulator {
   __device__ void add(typename Format::bits bits) { sum_.add(bits); }
 
   __device__ std::int64_t finish() {
-    partial const sum = block_reduce(shared_->reduce).Reduce(sum_, [](partial const& a, partial const& b) {
-      return partial{a.low + b.low, a.high + b.high};
-    });
+    partial const sum = reduce_block(
+        sum_, [](partial const& a, partial const& b) { return partial{a.low + b.low, a.high + b.high}; });
     if (threadIdx.x == 0) shared_->low = sum.low, shared_->high = sum.high;
     __syncthreads();
     int const word = static_cast<int>(threadIdx.x);
@@ -116,11 +111,11 @@ class integer_accumulator {
 
  private:
   storage* shared_ = nullptr;
-  partial sum_;
+  partial sum_{};
 };
 
 template <class Format>
 using block_accumulator =
     std::conditional_t<Format::is_float, float_accumulator<Format>, integer_accumulator<Format>>;
 
-}  // namespace muster::gpu_backend
+}  // namespace muster::detail::kernels
