@@ -34,6 +34,8 @@ add_library(muster ${muster_linkage}
   dispatch/dispatcher.cpp
   dispatch/extremes.cpp
   dispatch/for_components.cpp
+  dispatch/gather.cpp
+  dispatch/indices.cpp
   dispatch/permute.cpp
   dispatch/route.cpp
   dispatch/scratch.cpp
@@ -50,11 +52,13 @@ if(MUSTER_CUDA)
     gpu/group/hash_aggregate.cu
     gpu/primitives/check_order.cu
     gpu/primitives/copy_column.cu
+    gpu/primitives/counts.cu
     gpu/primitives/cycles.cu
     gpu/primitives/encode.cu
     gpu/primitives/gather.cu
+    gpu/primitives/indices.cu
     gpu/primitives/merge.cu
-    gpu/primitives/permute.cu
+    gpu/primitives/permute.cpp
     gpu/primitives/radix_tags.cu
     gpu/primitives/runs.cu
     gpu/primitives/segments.cu

@@ -98,6 +98,8 @@ std::size_t top_k(MPI_Comm communicator, policy const& where, Input const& input
                   Keys... keys) {
   static_assert(std::is_same_v<detail::element_t<Input const>, detail::element_t<Output>>,
                 "muster::mpi::top_k needs an output of the input's element type.");
+  static_assert(detail::columns_t<Input const>::are_stored,
+                "muster::mpi::top_k sends records between ranks, so each column needs memory behind it.");
   return detail::top_across(
       detail::describe_rank(communicator, {"muster::mpi::top_k", where}, input, keys...),
       detail::describe_output(best));

@@ -9,6 +9,7 @@
 #include <muster/errors.hpp>
 #include <muster/exact_sum.hpp>
 #include <muster/extremes.hpp>
+#include <muster/gather.hpp>
 #include <muster/keys.hpp>
 #include <muster/permute.hpp>
 #include <muster/policy.hpp>
@@ -23,4 +24,5 @@
 #include <muster/sum.hpp>
 #include <muster/top_k.hpp>
 #include <muster/wait.hpp>
+#include <muster/zip.hpp>
 // IWYU pragma: end_exports

@@ -21,6 +21,9 @@ using detail::table;
 /// A table that has been checked. Its count has an address only if a kernel must read it.
 struct array : table {
   using table::table;
+  array(table const& records, bool is_on_device) : table(records), on_device(is_on_device) {}
+
+  [[nodiscard]] array only(int number) const { return {{count, columns[number]}, on_device}; }
 
   bool on_device = false;
 };
@@ -31,7 +34,15 @@ MUSTER_PORTABLE void set_index(column const& indices, std::size_t place, std::si
   store_aligned(indices.first + 4 * place, static_cast<std::uint32_t>(value));
 }
 
-/// A key, with the array that it is read or computed from.
+/// Whether any column of `output` is the input's own.
+inline bool shares_column(table const& input, table const& output) {
+  for (int i = 0; i < input.column_count; ++i) {
+    if (input.columns[i].first == output.columns[i].first) return true;
+  }
+  return false;
+}
+
+/// A key, with the one column that it is read from, or all that it is computed from.
 struct bound_key {
   detail::key key;
   array source;
@@ -49,6 +60,11 @@ using key_list = small_vector<bound_key, 2>;
 
 inline bool are_members(key_list const& keys) {
   return std::none_of(keys.begin(), keys.end(), [](bound_key const& key) { return key.is_computed(); });
+}
+
+/// Whether `records` are an array of structs that hold their own keys.
+inline bool are_members_of(table const& records, key_list const& keys) {
+  return records.column_count == 1 && are_members(keys);
 }
 
 /// `key`, as the member at `offset` of other records.

@@ -188,7 +188,7 @@ template <class IndexAt>
 void write(core::selection const& query, IndexAt index_at) {
   core::array const& output = query.output;
   if (query.wants_indices) return write_indices(output, index_at);
-  gather(query.records.columns[0], index_at, output.size(), output.columns[0]);
+  reorder(query.records, index_at, output);
 }
 
 }  // namespace

@@ -50,6 +50,8 @@ void sort_pieces(detail::call const&, core::array const&, std::size_t, core::arr
 }
 void argsort(detail::call const&, core::array const&, core::key_list const&) { no_gpu(); }
 bool permute(detail::call const&, core::array const&, std::vector<core::array> const&) { no_gpu(); }
+bool gather(detail::call const&, core::array const&, core::array const&, core::array const&) { no_gpu(); }
+int write_indices(core::table const&, stream_handle) { no_gpu(); }
 core::segment_outcome sort_segments(detail::call const&, core::array const&, core::segment_list const&,
                                     core::key_list const&) {
   no_gpu();

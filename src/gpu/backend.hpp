@@ -81,6 +81,8 @@ void fill(void* device, void const* source, std::size_t bytes, stream_handle str
 void fetch(void* host, void const* device, std::size_t bytes, stream_handle stream);
 /// Writes a key's values densely.
 void read_keys(detail::call const& call, core::bound_key const& key, core::array const& values);
+/// Queues a kernel that writes 0, 1, 2 and so on, and returns the `cudaError_t` of its launch.
+int write_indices(core::table const& indices, stream_handle stream);
 /// If not, nothing is kept that this thread could reach. Asking starts nothing.
 bool has_been_used();
 std::size_t pooled_bytes();
@@ -88,8 +90,8 @@ std::size_t pinned_bytes();
 void trim_pool();
 void release_pinned();
 
-/// `output` is `input` or does not overlap it. Wide records can be sorted in place with no copy, which
-/// takes longer if they are few.
+/// Each column of `output` is the input's, or does not overlap it. Wide records can be sorted in place with
+/// no copy, which takes longer if they are few.
 void sort(detail::call const& call, core::array const& input, core::array const& output,
           core::key_list const& keys, bool avoids_copy);
 /// Sorts each `piece` host records apart, by members, with only one piece on the GPU at a time.
@@ -101,6 +103,10 @@ void argsort(detail::call const& call, core::array const& order, core::key_list 
 /// the finding to the next that does.
 [[nodiscard]] bool permute(detail::call const& call, core::array const& order,
                            std::vector<core::array> const& arrays);
+
+/// Likewise false if an index is out of range. Its record of `to` is then left as it was.
+[[nodiscard]] bool gather(detail::call const& call, core::array const& order, core::array const& from,
+                          core::array const& to);
 
 // Likewise, a call that does not wait reports `done`.
 core::segment_outcome sort_segments(detail::call const& call, core::array const& records,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <mutex>
+#include <vector>
 
 #include "core/small_vector.hpp"
 #include "cpu/backend.hpp"
@@ -85,7 +86,8 @@ class scalar_search {
       batch<Bits> const part = keys.part(i, stretch);
       if (i + stretch < keys.count && highest_rank(part, ranking_.rank) != rank) continue;
       encode_all(part, ranking_.rank, ranks.data());
-      return i + (std::find(ranks.begin(), ranks.begin() + std::max(part.count, 1UZ) - 1, rank) - ranks.begin());
+      return i +
+             (std::find(ranks.begin(), ranks.begin() + std::max(part.count, 1UZ) - 1, rank) - ranks.begin());
     }
   }
 
@@ -151,6 +153,14 @@ std::byte const* key_at(core::bound_key const& key, std::size_t index, std::uint
   return reinterpret_cast<std::byte const*>(&buffer);
 }
 
+/// Where the record at `index` is, which for several columns is `buffer`.
+std::byte const* record_at(core::array const& records, std::size_t index, std::vector<std::byte>& buffer) {
+  if (records.column_count == 1) return records.columns[0].at(index);
+  for (core::column const& each : records.in_use())
+    buffer.insert(buffer.end(), each.at(index), each.at(index + 1));
+  return buffer.data();
+}
+
 }  // namespace
 
 void find_extremes(core::extreme_query const& query) {
@@ -165,10 +175,11 @@ void find_extremes(core::extreme_query const& query) {
                  });
   for (std::size_t k = 0; k < keys.size(); ++k) {
     std::array<std::uint64_t, 2> computed{};
+    std::vector<std::byte> joined;
     auto const value_at = [&](int search) {
       std::size_t const index = best[k * searches + search].index;
       return query.what == core::report::key ? key_at(keys[k], index, computed.at(search))
-                                             : query.records.columns[0].at(index);
+                                             : record_at(query.records, index, joined);
     };
     query.destination.write(
         k, core::extreme_result(query.records.size(), query.searches(), best[k * searches].index,

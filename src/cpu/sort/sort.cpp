@@ -24,7 +24,7 @@ bool sort_or_sort_segments(item_layout const& layout, std::byte const* from, std
 
 bool sort_records(core::array const& input, core::array const& output, core::key_list const& keys,
                   core::segment_table const* table) {
-  if (core::key_word word; core::are_members(keys) && core::pack_members(keys, word)) {
+  if (core::key_word word; core::are_members_of(input, keys) && core::pack_members(keys, word)) {
     // The CPU loads from any address.
     word.set_offsets(input.data(), core::common_alignment(nullptr, input.record_size()));
     return sort_or_sort_segments({input.record_size(), word}, input.data(), output.data(), input.size(),
@@ -32,7 +32,7 @@ bool sort_records(core::array const& input, core::array const& output, core::key
   }
   std::optional<sorted_order> const order = sorted_order::of(keys, table);
   if (!order) return false;
-  core::host_buffer<std::byte> const spare(input.data() == output.data() ? input.bytes() : 0);
+  core::host_buffer<std::byte> const spare(spare_bytes(input, output));
   reorder(input, order->reader(), output, spare.data());
   return true;
 }

@@ -41,10 +41,52 @@ void run_search(job& work, core::extreme_query const& query, key_batch const& ba
   } else if (task.state != nullptr) {
     task.block_partials = reinterpret_cast<candidate*>(task.state->partials);
   }
-  task.input = {batch.columns[0], query.records.count, plan.share};
-  task.sinks = search_sinks{sink, static_cast<unsigned>(query.keys.size()), static_cast<unsigned>(batch.first),
-                query.destination.value_offset, query.value_size(query.keys[batch.first])};
+  task.input = {batch.columns[0], query.keys[0].source.count, plan.share};
+  task.sinks =
+      search_sinks{sink, static_cast<unsigned>(query.keys.size()), static_cast<unsigned>(batch.first),
+                   query.destination.value_offset, query.value_size(query.keys[batch.first])};
   launch(work, search_shares<Reader, ranking, Searches>, {plan.blocks, reduce_threads}, task, reader);
+}
+
+void search_keys(job& work, core::extreme_query const& query, result_sink sink) {
+  auto const most = [](core::scalar /*type*/) { return std::size_t{most_keys_together}; };
+  for_each_batch(work, query.keys, most, [&](key_batch const& batch) {
+    auto const run = [&](auto reader, auto make_ranking) {
+      // Only `bounds` has several keys.
+      if constexpr (decltype(reader)::most_keys == 1) {
+        if (query.searches() == 1) return run_search<1>(work, query, batch, sink, reader, make_ranking);
+      }
+      run_search<2>(work, query, batch, sink, reader, make_ranking);
+    };
+    detail::key const& first = query.keys[batch.first].key;
+    if (first.type == core::scalar::text) {
+      auto const ranking = [&](detail::key const& key, bool minimum) {
+        return core::text_ranking(key, minimum, batch.columns[0]);
+      };
+      return run(text_reader{{}, ranking(first, false)}, ranking);
+    }
+    core::with_bits(first.type, [&](auto bits) {
+      using code = core::code_for<decltype(bits)>;
+      with_reader<decltype(bits)>(batch, [&](auto reader) { run(reader, core::ranking_of<code>); });
+    });
+  });
+}
+
+/// Joins the columns of the record that was `found`.
+__global__ void __launch_bounds__(reduce_threads)
+    publish_zipped(previous_kernel const previous, result<char> const* found,
+                   __grid_constant__ core::table const records, std::byte* joined,
+                   std::size_t const value_offset, result_sink const sink) {
+  previous.await();
+  std::byte* next = joined;
+  for (int i = 0; i < records.column_count && found->count > 0; next += records.columns[i++].width) {
+    for (std::size_t at = threadIdx.x; at < records.columns[i].width; at += reduce_threads)
+      next[at] = records.columns[i].at(found->index)[at];
+  }
+  __syncthreads();
+  publish(core::extreme_result(found->count, 1, found->index, value_offset, records.record_size(),
+                               [&](int /*search*/) { return joined; }),
+          sink);
 }
 
 }  // namespace
@@ -67,27 +109,15 @@ void find_extremes(detail::call const& call, core::extreme_query const& query) {
   job::run(call, [&](job& work) {
     work.avoid_allocation_nodes();
     result_sink const sink = work.result(query.destination.memory);
-    auto const most = [](core::scalar /*type*/) { return std::size_t{most_keys_together}; };
-    for_each_batch(work, query.keys, most, [&](key_batch const& batch) {
-      auto const run = [&](auto reader, auto make_ranking) {
-        // Only `bounds` has several keys.
-        if constexpr (decltype(reader)::most_keys == 1) {
-          if (query.searches() == 1) return run_search<1>(work, query, batch, sink, reader, make_ranking);
-        }
-        run_search<2>(work, query, batch, sink, reader, make_ranking);
-      };
-      detail::key const& first = query.keys[batch.first].key;
-      if (first.type == core::scalar::text) {
-        auto const ranking = [&](detail::key const& key, bool minimum) {
-          return core::text_ranking(key, minimum, batch.columns[0]);
-        };
-        return run(text_reader{{}, ranking(first, false)}, ranking);
-      }
-      core::with_bits(first.type, [&](auto bits) {
-        using code = core::code_for<decltype(bits)>;
-        with_reader<decltype(bits)>(batch, [&](auto reader) { run(reader, core::ranking_of<code>); });
-      });
-    });
+    if (query.what == core::report::key || query.records.column_count == 1)
+      return search_keys(work, query, sink);
+    // The first words of a result say where the winner is.
+    auto* const found = work.scratch<result<char>>(1);
+    core::table const records = work.input(query.records);
+    search_keys(work, {query.keys, query.records, query.which, core::report::key, {{}, sizeof *found}},
+                {found, sizeof *found / 4, false});
+    launch(work, publish_zipped, {1, reduce_threads}, found, records,
+           work.scratch<std::byte>(records.record_size()), query.destination.value_offset, sink);
   });
 }
 

@@ -18,6 +18,7 @@ struct grid {
   std::size_t blocks;
   unsigned threads;
   std::size_t shared_bytes = 0;
+  unsigned rows = 1;  // of blocks
 };
 
 /// The blocks for a kernel that loops over `tiles`.

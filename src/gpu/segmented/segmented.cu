@@ -23,12 +23,13 @@ __global__ void __launch_bounds__(threads)
 }  // namespace
 
 void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
-                        core::column values, core::column output) {
+                        core::table const& input, core::column output) {
   if (segments.table.count.capacity == 0) return;
+  core::column values = input.columns[0];
   core::scalar const type = wanted.value.key.type;
   if (core::common_alignment(values.first, values.stride) < core::size_of(type)) {
     core::column const aligned = work.scratch_column(segments.table.limit, values.width);
-    copy_column(work, values, {segments.table.limit}, aligned);
+    copy_column(work, values, input.count.at_most(segments.table.limit), aligned);
     values = aligned;
   }
   if (wanted.what == core::aggregate::sum) return sum_segments(work, segments, type, values, output);
@@ -40,7 +41,8 @@ core::segment_outcome reduce_segments(detail::call const& call, core::segment_li
   return run_on_segments(call, list, [&](job& work, device_segments const& segments) {
     work.avoid_allocation_nodes();
     core::column const values = work.column(wanted.value);
-    aggregate_segments(work, segments, wanted, values, work.input_and_output(wanted.output).columns[0]);
+    aggregate_segments(work, segments, wanted, {list.records, values},
+                       work.input_and_output(wanted.output).columns[0]);
   });
 }
 

@@ -30,6 +30,12 @@ struct launch_tuning {
   unsigned exclusive_from;
 };
 
+struct move_tuning {
+  /// `permute` moves its arrays together until their copies would pass this. The documented bounds on scratch
+  /// name it.
+  std::size_t permute_batch_bytes = std::size_t{512} << 20U;
+};
+
 struct sort_tuning {
   /// What one multiprocessor moves in the time that a second launch takes.
   std::size_t one_block_bytes = std::size_t{128} << 10U;
@@ -43,6 +49,8 @@ struct sort_tuning {
   std::size_t narrow_item = 8;
   /// Wider items are better sorted by their tags, and moved once.
   std::size_t widest_moved_item = 40;
+  /// So are items of more columns, since each column cuts their runs into shorter reads.
+  int most_moved_columns = 4;
   /// More records are sorted in pieces, and merged. A multiple of 16.
   std::size_t longest_piece = most_for_32_bits;
 };
@@ -140,6 +148,7 @@ struct tuning {
   unsigned multiprocessors;
   std::size_t shared_bytes;
   launch_tuning launch;
+  move_tuning move;
   sort_tuning sort;
   sample_sort_tuning sample_sort;
   reduce_tuning reduce;
