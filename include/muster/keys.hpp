@@ -7,6 +7,7 @@
 #include <cstring>
 #include <stdexcept>
 #include <type_traits>
+#include <utility>
 
 namespace muster {
 namespace detail {
@@ -63,6 +64,19 @@ struct array_traits<std::array<T, Length>> {
 };
 template <class T, std::size_t Length>
 struct array_traits<T[Length]> : array_traits<std::array<T, Length>> {};
+
+/// The numbers that make a value: itself, or the two of a `std::complex` or its like.
+template <class T, class = void>
+struct parts_of {
+  using type = T;
+  static constexpr std::size_t count = 1;
+};
+template <class T>
+struct parts_of<T, std::enable_if_t<sizeof(T) == 2 * sizeof(std::declval<T const&>().imag()) &&
+                                    std::is_floating_point_v<typename T::value_type>>> {
+  using type = typename T::value_type;
+  static constexpr std::size_t count = 2;
+};
 
 /// C arrays cannot be returned, so they come back as `std::array`.
 template <class T>

@@ -66,14 +66,14 @@ using sums_answers = answers<sum_t<typename summand<Range, Keys>::type>...>;
 
 template <class Range, class... Keys>
 void bound_keys(call const& call, Range const& input, result_slot const& destination, Keys const&... keys) {
-  auto const described = describe_keys<Range const>(keys...);
+  auto const described = describe_keys<Range const, in_search<2>>(keys...);
   find_extremes(call, describe_input(input), {described.data(), described.size()}, extreme::both, report::key,
                 destination);
 }
 
 template <class Range, class... Keys>
 void sum_keys(call const& call, Range const& input, result_slot const& destination, Keys const&... keys) {
-  auto const described = describe_keys<Range const>(keys...);
+  auto const described = describe_keys<Range const, in_sum>(keys...);
   detail::write_sums(call, describe_input(input), {described.data(), described.size()}, destination);
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include <muster/detail/description.hpp>
@@ -42,13 +43,18 @@ inline bool shares_column(table const& input, table const& output) {
   return false;
 }
 
+enum class part : std::uint8_t { whole, real, imaginary };
+
 /// A key, with the one column that it is read from, or all that it is computed from.
 struct bound_key {
   detail::key key;
   array source;
-  bool was_function = false;  // `source` then holds its values, and is the library's to overwrite
+  bool was_function = false;      // `source` then holds its values, and is the library's to overwrite
+  core::part part = part::whole;  // of a complex value, whose two keys share one result
 
   [[nodiscard]] bool is_function() const { return key.function.state != nullptr; }
+  /// Whether the function runs inside a reduction's kernel.
+  [[nodiscard]] bool is_fused() const { return key.function.reduce_on_device != nullptr; }
   [[nodiscard]] bool is_computed() const { return is_function() || was_function; }
   /// Of a member: its values in `records`, which are the source or a copy of it.
   [[nodiscard]] column values_in(column const& records) const {

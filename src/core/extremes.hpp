@@ -13,7 +13,6 @@
 namespace muster::core {
 
 using detail::extreme;
-using detail::report;
 
 struct extreme_query {
   key_list keys;
@@ -26,6 +25,7 @@ struct extreme_query {
   [[nodiscard]] int searches() const { return which == extreme::both ? 2 : 1; }
   [[nodiscard]] bool seeks_minimum(int search) const { return which != extreme::max && search == 0; }
   [[nodiscard]] std::size_t value_size(bound_key const& key) const {
+    if (what == report::index) return sizeof(std::size_t);
     return what == report::key ? size_of(key.key) : records.record_size();
   }
 };

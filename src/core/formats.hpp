@@ -56,6 +56,9 @@ constexpr std::size_t size_of(scalar type) {
   return with_bits(type, [](auto bits) { return sizeof bits; });
 }
 
+/// Whether a key is one number of up to 64 bits.
+constexpr bool is_scalar(detail::key const& key) { return key.length == 1 && key.type != scalar::text; }
+
 constexpr std::size_t size_of(detail::key const& key) { return size_of(key.type) * key.length; }
 
 }  // namespace muster::core

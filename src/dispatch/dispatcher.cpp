@@ -156,12 +156,12 @@ core::bound_key dispatcher::validate(detail::key const& key, core::array const& 
   core::bound_key bound{key, records};
   if (records.size() == 0) return bound;
   // A function of bare indices reads what it has captured, which lies where a `device_array` would.
-  if (key.function.on_device != nullptr && is_anywhere(records) && settings_.target != processor::cpu_only &&
+  if (key.function.runs_on_device() && is_anywhere(records) && settings_.target != processor::cpu_only &&
       gpu_backend::exists()) {
     bound.source.on_device = any_device_function_ = true;
     return bound;
   }
-  if (records.on_device && key.function.on_device == nullptr) {
+  if (records.on_device && !key.function.runs_on_device()) {
     refuse(
         "the records are in device memory, but the key function can run only on the host; in a file that "
         "nvcc compiles, pass a __host__ __device__ lambda or muster::host_device_key(functor)");
@@ -285,9 +285,8 @@ void dispatcher::evaluate_on_host(core::bound_key& key) {
 }
 
 void dispatcher::evaluate_if_needed(core::bound_key& key, backend chosen) {
-  // Strings are looked up again when their first characters tie.
-  if (chosen == backend::on_gpu || !key.is_function() || key.key.type == core::scalar::text)
-    evaluate_on_host(key);
+  // Long keys are looked up again when their first bytes tie, and the parts of a complex one are read apart.
+  if (chosen == backend::on_gpu || !key.is_function() || !core::is_scalar(key.key)) evaluate_on_host(key);
 }
 
 }  // namespace muster

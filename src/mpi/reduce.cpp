@@ -22,7 +22,7 @@ void sum_across(rank_request const& request, void* total) {
   // set are counted too, and those that have failed, which leaves one collective in all when nothing is
   // wrong.
   struct {
-    core::any_sum words;
+    std::array<std::int64_t, 2 * sum_words<double>> words;  // of both parts, if it is complex
     std::array<std::uint64_t, 32> with_bit;
     std::uint64_t succeeded;
   } message{};
@@ -36,7 +36,11 @@ void sum_across(rank_request const& request, void* total) {
   ranks.add_up(reinterpret_cast<std::uint64_t*>(&message), sizeof message / sizeof(std::uint64_t));
   auto const is_split = [&](std::uint64_t count) { return count % ranks.size() != 0; };
   if (message.succeeded != ranks.size() || std::ranges::any_of(message.with_bit, is_split)) ranks.agree();
-  round_sum(request.keys.front().type, message.words.data(), total);
+  key const& summed = request.keys.front();
+  for (std::size_t part = 0; part < summed.length; ++part) {
+    round_sum(summed.type, &message.words.at(part * sum_words<double>),
+              static_cast<std::byte*>(total) + part * core::size_of(summed.type));
+  }
 }
 
 std::size_t extreme_across(rank_request const& request, extreme which, void* value) {

@@ -59,11 +59,17 @@ constexpr bool require_extreme() {
   return true;
 }
 
-template <class Value>
+template <class Value, class Use>
 key key_at(std::size_t offset) {
+  static_assert(parts_of<Value>::count == 1 || std::is_same_v<Use, in_sum>,
+                "muster: complex numbers have no order, and only sum, sums and their _into forms add them; "
+                "for other calls, "
+                "give a function that returns one part.");
   key described;
-  described.type = is_text<Value> ? scalar::text : scalar_of<typename array_traits<Value>::element>();
-  described.length = array_traits<Value>::length;
+  described.type = is_text<Value>
+                       ? scalar::text
+                       : scalar_of<typename array_traits<typename parts_of<Value>::type>::element>();
+  described.length = array_traits<Value>::length * parts_of<Value>::count;
   described.offset = offset;
   return described;
 }
@@ -106,7 +112,7 @@ inline constexpr bool is_stored_key<member_key<Owner, Value>> = true;
 
 inline namespace MUSTER_DIALECT {
 
-template <class Columns, class Function, declared_for Declared>
+template <class Use, class Columns, class Function, declared_for Declared>
 struct function_traits {
   using value = typename returned_by<Columns, Function>::type;
   using space = execution_space<Function, Declared>;
@@ -114,26 +120,26 @@ struct function_traits {
   static constexpr bool runs_on_device = space::device;
 
   static key describe(Function const& function) {
-    key described = key_at<value>(0);
-    described.function = describe_function<Columns, value, space>(function);
+    key described = key_at<value, Use>(0);
+    described.function = describe_function<Use, Columns, value, space>(function);
     return described;
   }
 };
 
 /// `value` is the key's type, and `describe` may keep a pointer to its argument.
-template <class Columns, class Key, class = void>
-struct key_traits : function_traits<Columns, Key, declared_for::nothing> {};
+template <class Use, class Columns, class Key, class = void>
+struct key_traits : function_traits<Use, Columns, Key, declared_for::nothing> {};
 
-template <class Columns, class Function, declared_for Declared>
-struct key_traits<Columns, declared_function<Function, Declared>>
-    : function_traits<Columns, Function, Declared> {
+template <class Use, class Columns, class Function, declared_for Declared>
+struct key_traits<Use, Columns, declared_function<Function, Declared>>
+    : function_traits<Use, Columns, Function, Declared> {
   static key describe(declared_function<Function, Declared> const& wrapper) {
-    return function_traits<Columns, Function, Declared>::describe(wrapper.function);
+    return function_traits<Use, Columns, Function, Declared>::describe(wrapper.function);
   }
 };
 
-template <class Columns, std::size_t Number, class Inner>
-struct key_traits<Columns, column_key<Number, Inner>> {
+template <class Use, class Columns, std::size_t Number, class Inner>
+struct key_traits<Use, Columns, column_key<Number, Inner>> {
   static_assert(Number < Columns::size, "muster::column counts from zero, and this zip has too few columns.");
   using stored = stored_key<typename Columns::template at<Number>::value, Inner>;
   using value = typename stored::value;
@@ -141,41 +147,43 @@ struct key_traits<Columns, column_key<Number, Inner>> {
   static constexpr bool runs_on_device = true;
 
   static key describe(column_key<Number, Inner> const& wrapper) {
-    key described = key_at<value>(stored::offset(wrapper.inner));
+    key described = key_at<value, Use>(stored::offset(wrapper.inner));
     described.column = Number;
     return described;
   }
 };
 
-template <class Columns, class Key>
-struct key_traits<Columns, Key, std::enable_if_t<is_stored_key<Key>>>
-    : key_traits<Columns, column_key<0, Key>> {
+template <class Use, class Columns, class Key>
+struct key_traits<Use, Columns, Key, std::enable_if_t<is_stored_key<Key>>>
+    : key_traits<Use, Columns, column_key<0, Key>> {
   static_assert(Columns::size == 1,
                 "muster: a zip's key names its column, as muster::column<0> or member(column<1>, &T::m) do.");
 
-  static key describe(Key const& inner) { return key_traits<Columns, column_key<0, Key>>::describe({inner}); }
+  static key describe(Key const& inner) {
+    return key_traits<Use, Columns, column_key<0, Key>>::describe({inner});
+  }
 };
 
-template <class Columns, class Key>
-struct key_traits<Columns, descending_key<Key>> : key_traits<Columns, Key> {
+template <class Use, class Columns, class Key>
+struct key_traits<Use, Columns, descending_key<Key>> : key_traits<Use, Columns, Key> {
   static constexpr bool changes_order = true;
 
   static key describe(descending_key<Key> const& wrapper) {
-    key described = key_traits<Columns, Key>::describe(wrapper.key);
+    key described = key_traits<Use, Columns, Key>::describe(wrapper.key);
     described.descending = !described.descending;
     return described;
   }
 };
 
-template <class Columns, class Key>
-struct key_traits<Columns, low_bits_key<Key>> : key_traits<Columns, Key> {
-  using value = typename key_traits<Columns, Key>::value;
+template <class Use, class Columns, class Key>
+struct key_traits<Use, Columns, low_bits_key<Key>> : key_traits<Use, Columns, Key> {
+  using value = typename key_traits<Use, Columns, Key>::value;
   static constexpr bool changes_order = true;
   static_assert(std::is_integral_v<value> || std::is_enum_v<value>,
                 "muster::low_bits needs an integer or enum key.");
 
   static key describe(low_bits_key<Key> const& wrapper) {
-    key described = key_traits<Columns, Key>::describe(wrapper.key);
+    key described = key_traits<Use, Columns, Key>::describe(wrapper.key);
     if (!described.low_bits_only || wrapper.bits < described.low_bits) described.low_bits = wrapper.bits;
     described.low_bits_only = true;
     return described;
@@ -183,29 +191,29 @@ struct key_traits<Columns, low_bits_key<Key>> : key_traits<Columns, Key> {
 };
 
 /// A key of the elements of `Range`.
-template <class Range, class Key>
-struct range_key : key_traits<columns_t<Range>, Key> {
+template <class Range, class Key, class Use = in_array>
+struct range_key : key_traits<Use, columns_t<Range>, Key> {
 #ifndef __clang_analyzer__  // which reads an extended lambda as a plain one
   static_assert(
-      !is_device_range<Range> || key_traits<columns_t<Range>, Key>::runs_on_device,
+      !is_device_range<Range> || key_traits<Use, columns_t<Range>, Key>::runs_on_device,
       "muster: these records are in device memory, but the key function can run only on the host. In "
       "a file that nvcc compiles, write [] __host__ __device__ (...) {...}, or "
       "muster::host_device_key(functor).");
 #endif
 };
 
-template <class Range, std::size_t... Number>
+template <class Range, class Use, std::size_t... Number>
 auto describe_columns(std::index_sequence<Number...> /*numbers*/) {
-  return std::array<key, sizeof...(Number)>{range_key<Range, column_key<Number>>::describe({})...};
+  return std::array<key, sizeof...(Number)>{range_key<Range, column_key<Number>, Use>::describe({})...};
 }
 
 /// With no keys, the element is the key, or each of a zip's columns in turn.
-template <class Range, class... Keys>
+template <class Range, class Use = in_array, class... Keys>
 auto describe_keys(Keys const&... keys) {
   if constexpr (sizeof...(Keys) == 0) {
-    return describe_columns<Range>(std::make_index_sequence<columns_t<Range>::size>{});
+    return describe_columns<Range, Use>(std::make_index_sequence<columns_t<Range>::size>{});
   } else {
-    return std::array<key, sizeof...(Keys)>{range_key<Range, Keys>::describe(keys)...};
+    return std::array<key, sizeof...(Keys)>{range_key<Range, Keys, Use>::describe(keys)...};
   }
 }
 

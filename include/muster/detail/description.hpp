@@ -49,6 +49,15 @@ enum class scalar : std::uint8_t {
   text,  // one char of an array that compares as strncmp does
 };
 
+/// A launch of a reduction's kernel, as the library has planned it.
+struct reduction_launch {
+  void const* task;  // the kernel's `sum_task` or `search_task`
+  std::size_t blocks;
+  std::size_t shared_bytes;
+  stream_handle stream;
+  unsigned part = 0;  // of a complex value
+};
+
 /// Writes the keys of records to a dense array. A side on which it cannot run is null.
 struct key_function {
   void const* state = nullptr;
@@ -58,8 +67,13 @@ struct key_function {
   /// Then they are one column of `smallest_copied` bytes or more, and both arrays are aligned to 16.
   int (*on_device)(void const* state, table const& records, void* keys, void* copy,
                    stream_handle stream) = nullptr;
+  /// In its place for a sum or an extreme: launches the reduction's own kernel, compiled with the function in
+  /// it.
+  int (*reduce_on_device)(void const* state, table const& records, reduction_launch const& launch) = nullptr;
 
   static constexpr std::size_t smallest_copied = 41;
+
+  [[nodiscard]] bool runs_on_device() const { return on_device != nullptr || reduce_on_device != nullptr; }
 };
 
 /// A column with no memory behind it has no stride, and points to the function that makes its values.

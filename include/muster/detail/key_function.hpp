@@ -1,4 +1,5 @@
-// The only code that is compiled for each user's type: loops that write a key function's values to an array.
+// The only code that is compiled for each user's type: loops that write a key function's values to an array,
+// and reductions that call it.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +13,22 @@
 #include <muster/detail/pipelined_loop.hpp>
 #include <muster/keys.hpp>
 
+#ifdef __CUDACC__
+#include <muster/detail/kernels/function_reader.cuh>
+#include <muster/detail/kernels/search.cuh>
+#include <muster/detail/kernels/sum.cuh>
+#endif
+
 namespace muster::detail {
+
+// What a call does with a key, which decides the kernel that is compiled for a function.
+struct in_array {};
+struct in_sum {};
+template <int Searches>
+struct in_search {
+  static constexpr int searches = Searches;
+};
+
 inline namespace MUSTER_DIALECT {
 
 #ifdef __CUDACC_EXTENDED_LAMBDA__
@@ -150,6 +166,24 @@ int evaluate_on_device(void const* state, table const& records, void* keys, void
                 Columns::of(records));
 }
 
+template <class Use, class Columns, class Value, class Function>
+int reduce_on_device(void const* state, table const& records, reduction_launch const& how) {
+  using format = format_t<typename parts_of<Value>::type>;
+  using reader = kernels::function_reader<Columns, Value, typename format::bits, Function>;
+  auto const launch = [&](auto* kernel, auto const* task) {
+    return launch_plainly(kernel, how.blocks, kernels::reduce_threads, how.shared_bytes, how.stream,
+                          kernels::previous_kernel{}, *task,
+                          reader{{}, Columns::of(records), how.part, *static_cast<Function const*>(state)});
+  };
+  if constexpr (std::is_same_v<Use, in_sum>) {
+    return launch(kernels::sum_exactly<format, reader>, static_cast<kernels::sum_task const*>(how.task));
+  } else {
+    using ranking = scalar_ranking<code_for<typename format::bits>>;
+    return launch(kernels::search_shares<reader, ranking, Use::searches>,
+                  static_cast<kernels::search_task<ranking, 1, Use::searches> const*>(how.task));
+  }
+}
+
 #endif
 
 /// Where a key function can run. nvcc can tell that of a lambda, but a function object has to declare it.
@@ -166,12 +200,18 @@ struct execution_space {
 #endif
 };
 
-template <class Columns, class Value, class Space, class Function>
+template <class Use, class Columns, class Value, class Space, class Function>
 key_function describe_function(Function const& function) {
   key_function described{&function};
 #ifdef __CUDACC__
-  if constexpr (Space::device && Columns::on_device)
-    described.on_device = evaluate_on_device<Columns, Value, Function>;
+  if constexpr (Space::device && Columns::on_device) {
+    // Long keys are looked up again when their first bytes tie.
+    if constexpr (std::is_same_v<Use, in_array> || array_traits<Value>::is_array) {
+      described.on_device = evaluate_on_device<Columns, Value, Function>;
+    } else {
+      described.reduce_on_device = reduce_on_device<Use, Columns, Value, Function>;
+    }
+  }
 #endif
   if constexpr (Space::host && Columns::on_host)
     described.on_host = evaluate_on_host<Columns, Value, Function>;

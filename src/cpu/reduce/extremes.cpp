@@ -177,7 +177,8 @@ void find_extremes(core::extreme_query const& query) {
     std::array<std::uint64_t, 2> computed{};
     std::vector<std::byte> joined;
     auto const value_at = [&](int search) {
-      std::size_t const index = best[k * searches + search].index;
+      std::size_t const& index = best[k * searches + search].index;
+      if (query.what == core::report::index) return reinterpret_cast<std::byte const*>(&index);
       return query.what == core::report::key ? key_at(keys[k], index, computed.at(search))
                                              : record_at(query.records, index, joined);
     };

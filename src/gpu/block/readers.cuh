@@ -57,6 +57,7 @@ struct strided_reader : reads_one_key {
 template <class Bits>
 struct batch_reader {
   static constexpr int most_keys = most_keys_together;
+  static constexpr bool computes_keys = false;
   int keys;
   std::ptrdiff_t distances[most_keys];  // from the first key's column, whose stride they share
 

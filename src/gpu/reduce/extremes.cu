@@ -1,6 +1,7 @@
 #include "core/extremes.hpp"
 
 #include <cstdint>
+#include <type_traits>
 
 #include <muster/detail/kernels/search.cuh>
 
@@ -23,7 +24,7 @@ struct text_reader : reads_one_key {
 /// `make_ranking(key, minimum)` says how one search ranks.
 template <int Searches, class Reader, class MakeRanking>
 void run_search(job& work, core::extreme_query const& query, key_batch const& batch, result_sink sink,
-                Reader reader, MakeRanking make_ranking) {
+                [[maybe_unused]] Reader reader, MakeRanking make_ranking) {
   using ranking = decltype(make_ranking(query.keys[0].key, false));
   using candidate = core::candidate<typename ranking::code>;
   search_task<ranking, Reader::most_keys, Searches> task{};
@@ -31,9 +32,11 @@ void run_search(job& work, core::extreme_query const& query, key_batch const& ba
     for (int s = 0; s < Searches; ++s)
       task.rankings[k][s] = make_ranking(query.keys[batch.first + k].key, query.seeks_minimum(s));
     task.values[k] =
-        query.what == core::report::key ? batch.columns[k] : work.input(query.records).columns[0];
+        query.what == core::report::record ? work.input(query.records).columns[0] : batch.columns[k];
   }
-  reduce_plan const plan = plan_reduction(query.records.size(), batch.columns[0].stride, work.tuned());
+  constexpr bool is_fused = std::is_same_v<Reader, fused_reader>;
+  reduce_plan const plan =
+      plan_reduction(query.records.size(), batch.columns[0].stride, work.tuned(), is_fused);
   task.state = grid_state_for(work, plan);
   if (std::size_t const partials = plan.most_blocks * Searches * batch.count;
       partials * sizeof(candidate) > sizeof task.state->partials) {
@@ -42,10 +45,17 @@ void run_search(job& work, core::extreme_query const& query, key_batch const& ba
     task.block_partials = reinterpret_cast<candidate*>(task.state->partials);
   }
   task.input = {batch.columns[0], query.keys[0].source.count, plan.share};
-  task.sinks =
-      search_sinks{sink, static_cast<unsigned>(query.keys.size()), static_cast<unsigned>(batch.first),
-                   query.destination.value_offset, query.value_size(query.keys[batch.first])};
-  launch(work, search_shares<Reader, ranking, Searches>, {plan.blocks, reduce_threads}, task, reader);
+  task.sinks = search_sinks{sink,
+                            static_cast<unsigned>(query.keys.size()),
+                            static_cast<unsigned>(batch.first),
+                            query.destination.value_offset,
+                            query.value_size(query.keys[batch.first]),
+                            query.what};
+  if constexpr (is_fused) {
+    launch_fused(work, query.keys[batch.first], &task, {plan.blocks, reduce_threads});
+  } else {
+    launch(work, search_shares<Reader, ranking, Searches>, {plan.blocks, reduce_threads}, task, reader);
+  }
 }
 
 void search_keys(job& work, core::extreme_query const& query, result_sink sink) {
@@ -67,6 +77,7 @@ void search_keys(job& work, core::extreme_query const& query, result_sink sink) 
     }
     core::with_bits(first.type, [&](auto bits) {
       using code = core::code_for<decltype(bits)>;
+      if (query.keys[batch.first].is_fused()) return run(fused_reader{}, core::ranking_of<code>);
       with_reader<decltype(bits)>(batch, [&](auto reader) { run(reader, core::ranking_of<code>); });
     });
   });
@@ -109,7 +120,7 @@ void find_extremes(detail::call const& call, core::extreme_query const& query) {
   job::run(call, [&](job& work) {
     work.avoid_allocation_nodes();
     result_sink const sink = work.result(query.destination.memory);
-    if (query.what == core::report::key || query.records.column_count == 1)
+    if (query.what != core::report::record || query.records.column_count == 1)
       return search_keys(work, query, sink);
     // The first words of a result say where the winner is.
     auto* const found = work.scratch<result<char>>(1);

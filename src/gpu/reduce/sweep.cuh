@@ -32,7 +32,9 @@ struct key_batch {
 /// single keys.
 template <class Most, class Use>
 void for_each_batch(job& work, core::key_list const& keys, Most most, Use use) {
-  std::vector<core::column> const columns = work.columns(keys);
+  std::vector<core::column> columns;
+  for (core::bound_key const& key : keys)
+    columns.push_back(key.is_fused() ? core::column{} : work.column(key));
   for (std::size_t first = 0, end = 1; first < keys.size(); first = end++) {
     core::scalar const type = keys[first].key.type;
     auto const suits = [&](std::size_t k) {
@@ -44,6 +46,19 @@ void for_each_batch(job& work, core::key_list const& keys, Most most, Use use) {
     while (end < keys.size() && end - first < most(type) && suits(first) && suits(end)) ++end;
     use(key_batch{first, static_cast<int>(end - first), &columns[first]});
   }
+}
+
+/// Stands for the reader of a key function, whose kernel only the user's file has.
+struct fused_reader : reads_one_key {};
+
+inline void launch_fused(job& work, core::bound_key const& key, void const* task, grid shape) {
+  core::table const records = work.source_of(key);
+  if (work.is_sizing_pass()) return;
+  detail::key_function const& function = key.key.function;
+  int const status = function.reduce_on_device(
+      function.state, records,
+      {task, shape.blocks, shape.shared_bytes, work.stream(), key.part == core::part::imaginary ? 1U : 0U});
+  check(static_cast<cudaError_t>(status), "launching the key function");
 }
 
 template <class Bits, class Use>

@@ -104,6 +104,8 @@ struct reduce_tuning {
   std::size_t one_block_bytes = std::size_t{192} << 10U;
   /// The least that is worth a block of its own.
   std::size_t bytes_per_block = std::size_t{32} << 10U;
+  /// The same for a key function, which may take any time for each record.
+  std::size_t calls_per_block = 2048;
 };
 
 struct segmented_tuning {

@@ -22,6 +22,7 @@ __device__ __forceinline__ void stride_over(unsigned count, Load load, Visit vis
 struct reads_one_key {
   static constexpr int most_keys = 1;
   static constexpr int keys = 1;
+  static constexpr bool computes_keys = false;
 };
 
 template <class Reader, class Visit>
@@ -74,10 +75,11 @@ __device__ __forceinline__ bool arrives_last(grid_state& place) {
 
 /// The whole block writes one result. A thread fetches one byte, which keeps this code short: it runs once,
 /// on the critical path, and from a cold instruction cache.
-__device__ __forceinline__ void publish(result_image const& image, result_sink sink) {
+__device__ __forceinline__ void publish(result_image const& image, result_sink sink,
+                                        unsigned first_word = 0) {
   unsigned const quad = 0xfU << (threadIdx.x % warp_size / 4 * 4);
 #pragma unroll 1
-  for (unsigned byte = threadIdx.x; byte < 4 * sink.word_count; byte += reduce_threads) {
+  for (unsigned byte = 4 * first_word + threadIdx.x; byte < 4 * sink.word_count; byte += reduce_threads) {
     std::uint32_t word = static_cast<std::uint32_t>(image[byte]) << (8 * (byte % 4));
     word |= __shfl_xor_sync(quad, word, 1);
     word |= __shfl_xor_sync(quad, word, 2);

@@ -70,8 +70,19 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
   }
   __syncthreads();
   search_sinks const& out = task.sinks;
+  __shared__ code computed[Searches];
+  if constexpr (Reader::computes_keys) {
+    if (threadIdx.x < Searches && mine.total > 0 && out.what == report::key)
+      computed[threadIdx.x] = reader.at(winners[0][threadIdx.x]);
+    __syncthreads();
+  }
   for_each_key(reader, [&](int k) {
-    auto const value_at = [&](int s) { return task.values[k].at(winners[k][s % Searches]); };
+    auto const value_at = [&](int s) -> std::byte const* {
+      if (out.what == report::index) return reinterpret_cast<std::byte const*>(&winners[k][s % Searches]);
+      if (Reader::computes_keys && out.what == report::key)
+        return reinterpret_cast<std::byte const*>(&computed[s % Searches]);
+      return task.values[k].at(winners[k][s % Searches]);
+    };
     publish(extreme_result(mine.total, Searches, winners[k][0], out.value_offset, out.value_size, value_at),
             out.all.part(out.first + k, out.count));
   });

@@ -44,9 +44,8 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
       if (has_word) word[k] = static_cast<std::int64_t>(*in_grid(k)), *in_grid(k) = 0;
     });
   }
-  sum_sinks const& sinks = task.sinks;
-  if (sinks.value_offset == 0) {
-    if (has_word) sinks.all.write_pair(threadIdx.x, static_cast<std::uint64_t>(word[0]));
+  if (task.sinks[0].value_offset == 0) {
+    if (has_word) task.sinks[0].result.write_pair(threadIdx.x, static_cast<std::uint64_t>(word[0]));
     return;
   }
   for_each_key(reader, [&](int k) {
@@ -54,8 +53,9 @@ __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocess
     __syncthreads();
     if (threadIdx.x == 0) outcome = total(words).finish(bits);
     __syncthreads();
-    publish(sum_result<typename Format::total>(mine.total, outcome, sinks.value_offset, bits),
-            sinks.all.part(sinks.first + k, sinks.count));
+    sum_sink const& sink = task.sinks[k];
+    publish(sum_result<typename Format::total>(mine.total, outcome, sink.value_offset, bits), sink.result,
+            sink.first_word);
   });
 }
 

@@ -85,18 +85,17 @@ struct result_sink {
   }
 };
 
-/// Where the sums go: to results, or as their words if `value_offset` is zero.
-struct sum_sinks {
-  result_sink all;
-  unsigned count;
-  unsigned first;
-  std::size_t value_offset;
+/// Where a sum goes: to a result from its `first_word` on, or as its own words if `value_offset` is zero.
+struct sum_sink {
+  result_sink result;
+  unsigned value_offset;
+  unsigned first_word;
 };
 
 struct sum_task {
   shared_input input;
   grid_state* state;
-  sum_sinks sinks;
+  sum_sink sinks[most_keys_together];
 };
 
 /// The results that take the winners.
@@ -106,6 +105,7 @@ struct search_sinks {
   unsigned first;
   std::size_t value_offset;
   std::size_t value_size;
+  report what;
 };
 
 /// `Searches` for each of `Keys` keys.

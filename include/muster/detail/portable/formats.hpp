@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <muster/detail/config.hpp>
 #include <muster/detail/portable/basics.hpp>
 
 namespace muster::detail {
@@ -37,6 +38,31 @@ using float16_format = float_format<std::uint16_t, 11, float>;
 using bfloat16_format = float_format<std::uint16_t, 8, float>;
 using float32_format = float_format<std::uint32_t, 24, float>;
 using float64_format = float_format<std::uint64_t, 53, double>;
+
+template <class T, bool = std::is_enum_v<T>>
+struct format_of {
+  using type = integer_format<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>>;
+};
+template <class T>
+struct format_of<T, true> : format_of<std::underlying_type_t<T>> {};
+template <>
+struct format_of<__half> {
+  using type = float16_format;
+};
+template <>
+struct format_of<__nv_bfloat16> {
+  using type = bfloat16_format;
+};
+template <>
+struct format_of<float> {
+  using type = float32_format;
+};
+template <>
+struct format_of<double> {
+  using type = float64_format;
+};
+template <class T>
+using format_t = typename format_of<T>::type;
 
 }  // namespace portable
 }  // namespace muster::detail

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <muster/detail/portable/encoding.hpp>
 #include <muster/detail/portable/result_image.hpp>
 
 namespace muster::detail {
 inline namespace portable {
+
+/// What a result holds of each winner.
+enum class report : std::uint8_t { key, record, index };
 
 template <class Code>
 struct candidate {
