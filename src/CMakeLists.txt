@@ -12,6 +12,7 @@ add_library(muster ${muster_linkage}
   cpu/keys.cpp
   cpu/offsets.cpp
   cpu/permute.cpp
+  cpu/reduce/dot.cpp
   cpu/reduce/extremes.cpp
   cpu/reduce/segment_sums.cpp
   cpu/reduce/sum.cpp
@@ -32,6 +33,7 @@ add_library(muster ${muster_linkage}
   dispatch/device.cpp
   dispatch/device_array.cpp
   dispatch/dispatcher.cpp
+  dispatch/dot.cpp
   dispatch/extremes.cpp
   dispatch/for_components.cpp
   dispatch/gather.cpp
@@ -62,6 +64,7 @@ if(MUSTER_CUDA)
     gpu/primitives/radix_tags.cu
     gpu/primitives/runs.cu
     gpu/primitives/segments.cu
+    gpu/reduce/dot.cu
     gpu/reduce/extremes.cu
     gpu/reduce/sum.cu
     gpu/runtime/context.cpp

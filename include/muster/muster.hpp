@@ -6,6 +6,7 @@
 #include <muster/choice.hpp>
 #include <muster/device.hpp>
 #include <muster/device_array.hpp>
+#include <muster/dot.hpp>
 #include <muster/errors.hpp>
 #include <muster/exact_sum.hpp>
 #include <muster/extremes.hpp>

@@ -18,7 +18,7 @@ using any_sum = std::array<std::int64_t, detail::sum_words<double>>;
 
 /// Adds each of up to 2^31 values that `for_each(visit)` yields straight to the total. Needs no set-up.
 template <class Format, class ForEach>
-MUSTER_PORTABLE void add_directly(ForEach for_each, fixed_point<typename Format::total> total) {
+MUSTER_PORTABLE void add_directly(ForEach for_each, sum_of_format<Format> total) {
   if constexpr (Format::is_float) {
     nonfinite_watch<Format> watch;
     for_each([&](typename Format::bits value) {

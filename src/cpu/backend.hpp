@@ -44,6 +44,8 @@ core::segment_outcome reduce_segments(core::segment_table const& table, core::ag
 /// Adds one value, or every value of a key, to the words of an exact sum.
 void add_value(core::scalar type, void const* value, std::int64_t* words);
 void sum_words(core::bound_key const& key, core::any_sum& words);
+/// The same for the products of two columns of `type`.
+void dot_words(core::array const& pairs, core::scalar type, std::int64_t* words);
 void write_sums(core::key_list const& keys, core::result_slot const& destination);
 
 }  // namespace muster::cpu_backend

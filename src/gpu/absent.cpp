@@ -66,6 +66,7 @@ void reduce_groups(detail::call const&, core::group_query const&) { no_gpu(); }
 void find_extremes(detail::call const&, core::extreme_query const&) { no_gpu(); }
 void sum_words(detail::call const&, core::bound_key const&, std::int64_t*) { no_gpu(); }
 void write_sums(detail::call const&, core::key_list const&, core::result_slot const&) { no_gpu(); }
+void write_dot(detail::call const&, core::array const&, core::scalar, core::result_slot const&) { no_gpu(); }
 // NOLINTEND(readability-named-parameter)
 
 }  // namespace muster::gpu_backend

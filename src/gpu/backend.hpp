@@ -123,5 +123,8 @@ void find_extremes(detail::call const& call, core::extreme_query const& query);
 /// Writes the words of the exact sum to host memory.
 void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words);
 void write_sums(detail::call const& call, core::key_list const& keys, core::result_slot const& destination);
+/// Of two columns of `type`. A `value_offset` of zero asks for the words of the sum.
+void write_dot(detail::call const& call, core::array const& pairs, core::scalar type,
+               core::result_slot const& destination);
 
 }  // namespace muster::gpu_backend

@@ -13,7 +13,7 @@ namespace muster::detail::kernels {
 template <class Format, class Reader>
 __global__ void __launch_bounds__(reduce_threads, reduce_blocks_per_multiprocessor)
     sum_exactly(previous_kernel const previous, sum_task const task, Reader const reader) {
-  using total = fixed_point<typename Format::total>;
+  using total = sum_of_format<Format>;
   extern __shared__ __align__(16) std::byte accumulator_tables[];
   __shared__ std::int64_t words[total::word_count];
   __shared__ std::uint64_t bits;

@@ -15,9 +15,11 @@ namespace muster::detail::kernels {
 template <class Format>
 class float_accumulator {
   using split = split_float<Format>;
-  using total = fixed_point<typename Format::total>;
-  static constexpr unsigned pieces = divide_up(Format::precision + 7, 16);
-  static constexpr unsigned rows = split::highest_position / 8 + 2 * pieces - 1;
+  using total = sum_of_format<Format>;
+  /// Products of doubles have a row for every 16th, which halves their table, and takes no more pieces.
+  static constexpr unsigned row_bits = Format::precision > 64 ? 16 : 8;
+  static constexpr unsigned pieces = divide_up(Format::precision + row_bits - 1, 16);
+  static constexpr unsigned rows = (split::highest_position + 16 * (pieces - 1)) / row_bits + 1;
   static_assert(largest_share / warp_size <= 1U << 15U, "a counter takes 2^15 pieces of 16 bits");
 
  public:
@@ -38,12 +40,12 @@ class float_accumulator {
     split const value(bits);
     watch_.see(bits);
     auto const shifted = static_cast<decltype(value.significand)>(
-        static_cast<typename split::word>(value.significand) << (value.position % 8));
-    int (*const row)[warp_size] = table_->counters + value.position / 8;
+        static_cast<typename split::word>(value.significand) << (value.position % row_bits));
+    int (*const row)[warp_size] = table_->counters + value.position / row_bits;
 #pragma unroll
     for (unsigned k = 0; k < pieces; ++k) {
       auto const piece = static_cast<int>(shifted >> (16 * k));
-      atomicAdd(&row[2 * k][threadIdx.x % warp_size], k + 1 < pieces ? piece & 0xffff : piece);
+      atomicAdd(&row[16 * k / row_bits][threadIdx.x % warp_size], k + 1 < pieces ? piece & 0xffff : piece);
     }
   }
 
@@ -65,13 +67,14 @@ class float_accumulator {
     int const word = static_cast<int>(threadIdx.x);
     if (word == total::positive_flag) return positive;
     if (word == total::negative_flag) return negative;
-    // Four rows make a digit, whose excess goes to the next one so that any number of blocks can add theirs.
+    // A few rows make a digit, whose excess goes to the next one so that any number of blocks can add theirs.
+    constexpr int rows_per_digit = 32 / row_bits;
     auto const digit = [&](int index) {
       std::int64_t sum = 0;
 #pragma unroll
-      for (int k = 0; k < 4; ++k) {
-        if (auto const row = static_cast<unsigned>(4 * index + k); row < rows)
-          sum += table_->row_sums[row] * (1 << (8 * k));
+      for (int k = 0; k < rows_per_digit; ++k) {
+        if (auto const row = static_cast<unsigned>(rows_per_digit * index + k); row < rows)
+          sum += table_->row_sums[row] * (1 << (row_bits * k));
       }
       return sum;
     };
@@ -88,7 +91,7 @@ class float_accumulator {
 template <class Format>
 class integer_accumulator {
   using partial = integer_sum<Format>;
-  using total = fixed_point<typename Format::total>;
+  using total = sum_of_format<Format>;
 
  public:
   struct storage {
@@ -102,7 +105,7 @@ class integer_accumulator {
 
   __device__ std::int64_t finish() {
     partial const sum = reduce_block(
-        sum_, [](partial const& a, partial const& b) { return partial{a.low + b.low, a.high + b.high}; });
+        sum_, [](partial a, partial const& b) { return a.low += b.low, a.high += b.high, a; });
     if (threadIdx.x == 0) shared_->low = sum.low, shared_->high = sum.high;
     __syncthreads();
     int const word = static_cast<int>(threadIdx.x);

@@ -77,7 +77,10 @@ class nonfinite_watch {
 template <class Format>
 MUSTER_PORTABLE std::uint64_t round_leading(std::uint64_t leading, int dropped) {
   constexpr int spare = 64 - Format::precision;
-  if (dropped <= 0) return leading >> (spare - dropped);  // small enough to be its own bit pattern
+  if (dropped < 0) {  // a subnormal has no implicit bit
+    leading = (dropped > -64 ? leading >> -dropped : 0) | ((leading & low_mask(-dropped)) != 0 ? 1 : 0);
+    dropped = 0;
+  }
   // The implicit bit lands in the exponent field, and so does a carry out of the significand.
   std::uint64_t const truncated =
       (static_cast<std::uint64_t>(dropped) << (Format::precision - 1)) + (leading >> spare);
@@ -88,10 +91,16 @@ MUSTER_PORTABLE std::uint64_t round_leading(std::uint64_t leading, int dropped) 
 
 /// A view of the words of an `exact_sum`: two flags, then signed base-2^32 digits, least significant first.
 /// Each digit has 31 spare bits, so carries can wait, and sums merge by adding word to word.
-template <class Total>
+/// A sum of products of two floats has twice the range, and digits below the total's smallest subnormal.
+template <class Total, int Factors = 1>
 class fixed_point {
+  static constexpr bool has_fraction = Factors == 2 && !std::is_integral_v<Total>;
+
  public:
-  static constexpr int word_count = static_cast<int>(sum_words<Total>);
+  static constexpr int fraction_bits = has_fraction ? (31 - total_format<Total>::unit_exponent) / 32 * 32 : 0;
+  static constexpr int word_count =
+      static_cast<int>(sum_words<Total>) +
+      (has_fraction ? (fraction_bits + total_format<Total>::exponents / 2) / 32 : 0);
   static constexpr int positive_flag = 0;
   static constexpr int negative_flag = 1;
   static constexpr int first_digit = 2;
@@ -198,11 +207,14 @@ class fixed_point {
     if (top_width == 0) return 0;
     std::uint64_t leading = digits_from(top - 1) << (32 - top_width) | digit(top - 2) >> top_width;
     if ((digit(top - 2) & low_mask(top_width)) != 0 || bottom < top - 2) leading |= 1U;
-    return round_leading<format>(leading, 32 * top + top_width - format::precision);
+    return round_leading<format>(leading, 32 * top + top_width - format::precision - fraction_bits);
   }
 
   std::int64_t* words_;
 };
+
+template <class Format>
+using sum_of_format = fixed_point<typename Format::total, Format::factors>;
 
 /// Sums up to 2^31 integers in registers, the halves of 64-bit ones apart so that neither overflows.
 template <class Format>

@@ -16,6 +16,7 @@ template <class Bits, int Precision, class Total>
 struct float_format {
   using bits = Bits;
   using total = Total;
+  static constexpr int factors = 1;
   static constexpr bool is_float = true;
   static constexpr int precision = Precision;
   static constexpr int exponents = 1 << (bit_size<Bits> - Precision);
@@ -31,6 +32,7 @@ struct integer_format {
   using bits = std::make_unsigned_t<Integer>;
   using integer = Integer;
   using total = std::conditional_t<std::is_signed_v<Integer>, std::int64_t, std::uint64_t>;
+  static constexpr int factors = 1;
   static constexpr bool is_float = false;
 };
 
