@@ -46,14 +46,14 @@ scalar_ranking<Code> ranking_by_sort_order(detail::key key) {
 }
 
 /// A string's rank is the code of its first eight characters. The rest are read only when those tie.
-struct text_ranking {
+struct long_ranking {
   using code = std::uint64_t;
   encoding<code> rank;
   column strings;
   std::size_t length = 0;
 
-  text_ranking() = default;
-  text_ranking(detail::key const& key, bool minimum, column values)
+  long_ranking() = default;
+  long_ranking(detail::key const& key, bool minimum, column values)
       : rank(unsigned_encoding(64, key.descending != minimum)), strings(values), length(key.length) {}
 
   [[nodiscard]] MUSTER_PORTABLE code read_at(std::byte const* text, std::size_t offset = 0) const {

@@ -97,7 +97,7 @@ class scalar_search {
 
 /// Breaks a tie in one pass over the two strings.
 struct strncmp_ranking {
-  core::text_ranking text;
+  core::long_ranking text;
 
   [[nodiscard]] bool outranks_on_tie(std::size_t index, std::size_t other) const {
     int const order = std::strncmp(reinterpret_cast<char const*>(text.strings.at(index)),
@@ -106,9 +106,9 @@ struct strncmp_ranking {
   }
 };
 
-class text_search {
+class long_search {
  public:
-  text_search(core::bound_key const& key, bool minimum) : ranking_{{key.key, minimum, member_column(key)}} {}
+  long_search(core::bound_key const& key, bool minimum) : ranking_{{key.key, minimum, member_column(key)}} {}
 
   [[nodiscard]] auto const& ranking() const { return ranking_; }
 
@@ -132,7 +132,7 @@ class text_search {
 
 template <class Use>
 void with_search(core::bound_key const& key, bool minimum, Use use) {
-  if (key.key.type == core::scalar::text) return use(text_search(key, minimum));
+  if (key.key.type == core::scalar::text) return use(long_search(key, minimum));
   core::with_bits(key.key.type, [&](auto bits) { use(scalar_search<decltype(bits)>(key, minimum)); });
 }
 

@@ -12,8 +12,8 @@
 namespace muster::gpu_backend {
 namespace {
 
-struct text_reader : reads_one_key {
-  core::text_ranking text;
+struct long_reader : reads_one_key {
+  core::long_ranking text;
 
   template <class Visit>
   __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
@@ -71,9 +71,9 @@ void search_keys(job& work, core::extreme_query const& query, result_sink sink) 
     detail::key const& first = query.keys[batch.first].key;
     if (first.type == core::scalar::text) {
       auto const ranking = [&](detail::key const& key, bool minimum) {
-        return core::text_ranking(key, minimum, batch.columns[0]);
+        return core::long_ranking(key, minimum, batch.columns[0]);
       };
-      return run(text_reader{{}, ranking(first, false)}, ranking);
+      return run(long_reader{{}, ranking(first, false)}, ranking);
     }
     core::with_bits(first.type, [&](auto bits) {
       using code = core::code_for<decltype(bits)>;

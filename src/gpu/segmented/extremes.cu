@@ -59,7 +59,7 @@ void search_segments(job& work, device_segments const& segments, core::aggregati
   if (key.type == core::scalar::text) {
     return run_reducer(
         work, segments,
-        searcher<void, core::text_ranking>{values, {key, wanted.seeks_minimum(), values}, writer});
+        searcher<void, core::long_ranking>{values, {key, wanted.seeks_minimum(), values}, writer});
   }
   core::with_bits(key.type, [&](auto bits) {
     auto const ranking = core::ranking_of<core::code_for<decltype(bits)>>(key, wanted.seeks_minimum());
