@@ -15,8 +15,8 @@ namespace detail {
 
 template <class T>
 struct total_of {
-  static_assert(!std::is_enum_v<T> && !array_traits<T>::is_array,
-                "muster sums numbers, not enums or arrays.");
+  static_assert(!std::is_enum_v<T> && !array_traits<T>::is_array && !is_wide_integer<T>,
+                "muster sums numbers, not enums, arrays or 128-bit integers.");
   using integer = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
   using type =
       std::conditional_t<std::is_integral_v<T>, integer,

@@ -65,6 +65,11 @@ struct array_traits<std::array<T, Length>> {
 template <class T, std::size_t Length>
 struct array_traits<T[Length]> : array_traits<std::array<T, Length>> {};
 
+__extension__ using int128 = __int128;
+__extension__ using uint128 = unsigned __int128;
+template <class T>
+inline constexpr bool is_wide_integer = std::is_same_v<T, int128> || std::is_same_v<T, uint128>;
+
 /// The numbers that make a value: itself, or the two of a `std::complex` or its like.
 template <class T, class = void>
 struct parts_of {

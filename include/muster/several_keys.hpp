@@ -55,8 +55,9 @@ inline namespace MUSTER_DIALECT {
 template <class Range, class Key>
 struct bounded {
   using type = typename range_key<Range const, Key>::value;
-  static_assert(!array_traits<type>::is_array,
-                "muster::bounds takes scalars, so name each element of an array.");
+  static_assert(
+      !array_traits<type>::is_array && !is_wide_integer<type>,
+      "muster::bounds takes scalars of up to 64 bits, so name each element of an array, or call minmax.");
 };
 
 template <class Range, class... Keys>

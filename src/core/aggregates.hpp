@@ -26,11 +26,13 @@ struct aggregation {
   [[nodiscard]] bool seeks_minimum() const { return what == aggregate::min || what == aggregate::argmin; }
 };
 
-/// The bits of an empty segment's extreme: the far end of the key's range.
+/// The bits of an empty segment's extreme: the far end of the key's range. Of a long key, they are its last
+/// eight bytes.
 inline std::uint64_t extreme_of_nothing(aggregation const& wanted) {
   scalar const type = wanted.value.key.type;
   bool const highest = wanted.seeks_minimum() != wanted.value.key.descending;
   if (type == scalar::text || type == scalar::boolean) return type == scalar::boolean && highest ? 1 : 0;
+  if (type == scalar::uint8) return highest ? ~std::uint64_t{0} : 0;
   return with_format(type, [&](auto format) -> std::uint64_t {
     using layout = decltype(format);
     if constexpr (layout::is_float) {
@@ -59,8 +61,10 @@ class extreme_writer {
       return set_index(output_, segment,
                        index != no_index ? load_aligned<std::uint32_t>(values_.at(index)) : of_nothing_);
     for (std::size_t i = 0; i < output_.width; ++i) {
+      // The earlier bytes of a long key are all like its lowest bit.
+      std::uint64_t const nothing = i / 8 == (output_.width - 1) / 8 ? of_nothing_ : 0 - (of_nothing_ & 1U);
       output_.at(segment)[i] =
-          index != no_index ? values_.at(index)[i] : static_cast<std::byte>(of_nothing_ >> (8 * (i % 8)));
+          index != no_index ? values_.at(index)[i] : static_cast<std::byte>(nothing >> (8 * (i % 8)));
     }
   }
 

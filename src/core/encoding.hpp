@@ -36,6 +36,15 @@ constexpr encoding<std::uint64_t> encoding_of(detail::key const& key) {
   return encode;
 }
 
+MUSTER_PORTABLE std::uint64_t reverse_bytes(std::uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return std::uint64_t{__byte_perm(static_cast<unsigned>(word), 0, 0x0123)} << 32U |
+         __byte_perm(static_cast<unsigned>(word >> 32U), 0, 0x0123);
+#else
+  return __builtin_bswap64(word);
+#endif
+}
+
 /// Characters `[offset, offset + size)` of a string, up to eight, as one big-endian number. Whatever follows
 /// a terminator reads as zero, so these numbers compare as `strncmp` does.
 MUSTER_PORTABLE std::uint64_t text_bits(std::byte const* text, std::size_t offset, std::size_t size) {

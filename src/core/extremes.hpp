@@ -45,22 +45,38 @@ scalar_ranking<Code> ranking_by_sort_order(detail::key key) {
   return {encoding_of(key).as<Code>()};
 }
 
-/// A string's rank is the code of its first eight characters. The rest are read only when those tie.
+/// The rank of a string, an array of bytes or a 128-bit integer is the code of its eight most significant
+/// bytes. The rest are read only when those tie.
 struct long_ranking {
   using code = std::uint64_t;
   encoding<code> rank;
-  column strings;
-  std::size_t length = 0;
+  column values;
+  std::size_t length = 0;  // in bytes
+  bool is_text = false;
+  bool is_integer = false;
+  bool has_aligned_words = false;
+  code sign = 0;
 
   long_ranking() = default;
-  long_ranking(detail::key const& key, bool minimum, column values)
-      : rank(unsigned_encoding(64, key.descending != minimum)), strings(values), length(key.length) {}
+  long_ranking(detail::key const& key, bool minimum, column keys)
+      : rank(unsigned_encoding(64, key.descending != minimum)),
+        values(keys),
+        length(size_of(key)),
+        is_text(key.type == scalar::text),
+        is_integer(key.is_wide_integer),
+        has_aligned_words(common_alignment(keys.first, keys.stride | length) >= 8),
+        sign(key.type == scalar::int64 ? code{1} << 63U : 0) {}
 
-  [[nodiscard]] MUSTER_PORTABLE code read_at(std::byte const* text, std::size_t offset = 0) const {
-    return text_bits(text, offset, length - offset < 8 ? length - offset : 8);
+  /// The eight bytes that follow the `offset` most significant, or those that are left.
+  [[nodiscard]] MUSTER_PORTABLE code read_at(std::byte const* key, std::size_t offset = 0) const {
+    std::size_t const size = length - offset < 8 ? length - offset : 8;
+    if (is_text) return text_bits(key, offset, size);
+    std::byte const* const first = key + (is_integer ? 8 - offset : offset);
+    code const word = has_aligned_words ? load_aligned<code>(first) : load_bytes(first, size);
+    return is_integer ? word ^ (offset == 0 ? sign : 0) : reverse_bytes(word);
   }
   [[nodiscard]] MUSTER_PORTABLE code read(std::size_t index, std::size_t offset = 0) const {
-    return read_at(strings.at(index), offset);
+    return read_at(values.at(index), offset);
   }
 
   /// Ties are broken by reading the element, so its rank must be the true one.
@@ -71,7 +87,7 @@ struct long_ranking {
     for (std::size_t offset = 8; offset < length && index != other; offset += 8) {
       code const mine = read(index, offset);
       code const theirs = read(other, offset);
-      if (mine != theirs || mine == 0) return rank(mine) > rank(theirs);
+      if (mine != theirs || (is_text && mine == 0)) return rank(mine) > rank(theirs);
     }
     return false;
   }

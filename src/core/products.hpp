@@ -5,14 +5,13 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <muster/keys.hpp>
+
 #include "core/fixed_point.hpp"
 #include "core/formats.hpp"
 
 namespace muster::detail {
 inline namespace portable {
-
-__extension__ using int128 = __int128;
-__extension__ using uint128 = unsigned __int128;
 
 template <class Factor>
 struct product_format {

@@ -18,9 +18,7 @@ struct selection {
   bool wants_indices;
   bool is_by_rows;
 
-  [[nodiscard]] bool key_is_scalar() const {
-    return keys.size() == 1 && keys[0].key.length == 1 && keys[0].key.type != detail::scalar::text;
-  }
+  [[nodiscard]] bool key_is_scalar() const { return keys.size() == 1 && is_scalar(keys[0].key); }
 };
 
 }  // namespace muster::core

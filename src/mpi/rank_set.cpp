@@ -92,7 +92,8 @@ rank_set::rank_set(detail::rank_request const& request)
   for (char const letter : std::string_view(local_.name)) mix(letter);
   for (detail::column const& each : request.input.in_use()) mix(each.width);
   for (detail::key const& key : request.keys)
-    mix(key.type, key.length, key.column, key.offset, key.descending, key.low_bits_only, key.low_bits);
+    mix(key.type, key.length, key.is_wide_integer, key.column, key.offset, key.descending, key.low_bits_only,
+        key.low_bits);
   attempt([&] {
     if (core::is_measuring(local_.where.settings()))
       core::refuse(local_, "scratch_bytes measures local calls alone");

@@ -30,8 +30,8 @@ constexpr scalar scalar_of() {
   } else {
     static_assert(
         std::is_integral_v<T> && sizeof(T) <= 8,
-        "muster: a key must be an integer of up to 64 bits, a bool, an enum, a float, a double, a __half, "
-        "a __nv_bfloat16 or a fixed array of those; for a struct, name a member.");
+        "muster: a key must be an integer, a bool, an enum, a float, a double, a __half, "
+        "a __nv_bfloat16, or a fixed array of those of up to 64 bits; for a struct, name a member.");
     constexpr bool is_signed = std::is_signed_v<T>;
     if (sizeof(T) == 1) return is_signed ? scalar::int8 : scalar::uint8;
     if (sizeof(T) == 2) return is_signed ? scalar::int16 : scalar::uint16;
@@ -41,8 +41,15 @@ constexpr scalar scalar_of() {
 }
 
 template <class Value>
+inline constexpr bool is_narrow_integer =
+    (std::is_integral_v<Value> || std::is_enum_v<Value>) && sizeof(Value) <= 8;
+
+template <class Value>
 inline constexpr bool is_text =
     array_traits<Value>::is_array && std::is_same_v<typename array_traits<Value>::element, char>;
+
+template <class Value, class Element = typename array_traits<Value>::element>
+inline constexpr bool is_bytes = std::is_same_v<Element, unsigned char> || std::is_same_v<Element, std::byte>;
 
 template <class Element, class Value>
 constexpr bool require_holder() {
@@ -54,7 +61,7 @@ constexpr bool require_holder() {
 template <class Value>
 constexpr bool require_extreme() {
   static_assert(
-      !array_traits<Value>::is_array || is_text<Value>,
+      !array_traits<Value>::is_array || is_text<Value> || is_bytes<Value>,
       "muster: the extreme of an array of numbers would pass for a bounding box, so name one element.");
   return true;
 }
@@ -66,10 +73,16 @@ key key_at(std::size_t offset) {
                 "for other calls, "
                 "give a function that returns one part.");
   key described;
-  described.type = is_text<Value>
-                       ? scalar::text
-                       : scalar_of<typename array_traits<typename parts_of<Value>::type>::element>();
-  described.length = array_traits<Value>::length * parts_of<Value>::count;
+  if constexpr (is_wide_integer<Value>) {
+    described.type = std::is_same_v<Value, int128> ? scalar::int64 : scalar::uint64;
+    described.length = 2;
+    described.is_wide_integer = true;
+  } else {
+    described.type = is_text<Value>
+                         ? scalar::text
+                         : scalar_of<typename array_traits<typename parts_of<Value>::type>::element>();
+    described.length = array_traits<Value>::length * parts_of<Value>::count;
+  }
   described.offset = offset;
   return described;
 }
@@ -179,8 +192,8 @@ template <class Use, class Columns, class Key>
 struct key_traits<Use, Columns, low_bits_key<Key>> : key_traits<Use, Columns, Key> {
   using value = typename key_traits<Use, Columns, Key>::value;
   static constexpr bool changes_order = true;
-  static_assert(std::is_integral_v<value> || std::is_enum_v<value>,
-                "muster::low_bits needs an integer or enum key.");
+  static_assert(is_narrow_integer<value>,
+                "muster::low_bits needs an enum key, or an integer of up to 64 bits.");
 
   static key describe(low_bits_key<Key> const& wrapper) {
     key described = key_traits<Use, Columns, Key>::describe(wrapper.key);

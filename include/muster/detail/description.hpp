@@ -94,6 +94,8 @@ struct key {
   int column = 0;          // of a member
   std::size_t offset = 0;  // within its value there
   key_function function;   // for a key that is computed
+  bool is_wide_integer =
+      false;  // of 128 bits: two of `type`, of which the first is the low half, and has no sign
   bool descending = false;
   bool low_bits_only = false;
   int low_bits = 0;

@@ -206,7 +206,7 @@ key_function describe_function(Function const& function) {
 #ifdef __CUDACC__
   if constexpr (Space::device && Columns::on_device) {
     // Long keys are looked up again when their first bytes tie.
-    if constexpr (std::is_same_v<Use, in_array> || array_traits<Value>::is_array) {
+    if constexpr (std::is_same_v<Use, in_array> || array_traits<Value>::is_array || is_wide_integer<Value>) {
       described.on_device = evaluate_on_device<Columns, Value, Function>;
     } else {
       described.reduce_on_device = reduce_on_device<Use, Columns, Value, Function>;

@@ -24,7 +24,7 @@ void add_products(core::table const& pairs, core::sum_of_format<Format> total) {
   };
   if constexpr (Format::is_float) {
     using split = core::split_float<Format>;
-    std::array<core::int128, split::highest_position / 8 + 1> bins{};
+    std::array<detail::int128, split::highest_position / 8 + 1> bins{};
     core::nonfinite_watch<Format> watch;
     for_each([&](Format::bits pair) {
       split const product(pair);

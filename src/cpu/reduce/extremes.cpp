@@ -95,13 +95,14 @@ class scalar_search {
   core::scalar_ranking<Bits> ranking_;
 };
 
-/// Breaks a tie in one pass over the two strings.
+/// Breaks a tie between strings in one pass over them.
 struct strncmp_ranking {
   core::long_ranking text;
 
   [[nodiscard]] bool outranks_on_tie(std::size_t index, std::size_t other) const {
-    int const order = std::strncmp(reinterpret_cast<char const*>(text.strings.at(index)),
-                                   reinterpret_cast<char const*>(text.strings.at(other)), text.length);
+    if (!text.is_text) return text.outranks_on_tie(index, other);
+    int const order = std::strncmp(reinterpret_cast<char const*>(text.values.at(index)),
+                                   reinterpret_cast<char const*>(text.values.at(other)), text.length);
     return text.rank.flip != 0 ? order < 0 : order > 0;
   }
 };
@@ -120,7 +121,7 @@ class long_search {
   }
 
   void in(segment_bundle const& bundle, core::aggregation const& wanted) const {
-    core::extreme_writer const writer(wanted, ranking_.text.strings, wanted.output.columns[0]);
+    core::extreme_writer const writer(wanted, ranking_.text.values, wanted.output.columns[0]);
     bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
       writer.write(segment, in(bundle.begin + from, bundle.begin + to).index);
     });
@@ -132,7 +133,7 @@ class long_search {
 
 template <class Use>
 void with_search(core::bound_key const& key, bool minimum, Use use) {
-  if (key.key.type == core::scalar::text) return use(long_search(key, minimum));
+  if (!core::is_scalar(key.key)) return use(long_search(key, minimum));
   core::with_bits(key.key.type, [&](auto bits) { use(scalar_search<decltype(bits)>(key, minimum)); });
 }
 

@@ -69,7 +69,7 @@ void search_keys(job& work, core::extreme_query const& query, result_sink sink) 
       run_search<2>(work, query, batch, sink, reader, make_ranking);
     };
     detail::key const& first = query.keys[batch.first].key;
-    if (first.type == core::scalar::text) {
+    if (!core::is_scalar(first)) {
       auto const ranking = [&](detail::key const& key, bool minimum) {
         return core::long_ranking(key, minimum, batch.columns[0]);
       };

@@ -38,7 +38,7 @@ void for_each_batch(job& work, core::key_list const& keys, Most most, Use use) {
   for (std::size_t first = 0, end = 1; first < keys.size(); first = end++) {
     core::scalar const type = keys[first].key.type;
     auto const suits = [&](std::size_t k) {
-      return keys[k].key.type == type && type != core::scalar::text &&
+      return keys[k].key.type == type && core::is_scalar(keys[k].key) &&
              columns[k].stride == columns[first].stride &&
              core::common_alignment(columns[k].first, columns[k].stride) >= core::size_of(type) &&
              !keys[k].is_computed();
