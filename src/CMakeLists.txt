@@ -86,7 +86,8 @@ if(MUSTER_CUDA)
     gpu/runtime/trace.cpp
     gpu/runtime/transfer.cpp
     gpu/segmented/extremes.cu
-    gpu/segmented/segmented.cu
+    gpu/segmented/offsets.cu
+    gpu/segmented/segmented.cpp
     gpu/segmented/sum.cu
     gpu/sort/pieces.cpp
     gpu/sort/radix_records.cu

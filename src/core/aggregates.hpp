@@ -9,9 +9,7 @@
 
 #include "core/data.hpp"
 #include "core/encoding.hpp"
-#include "core/key_words.hpp"
 #include "core/portable.hpp"
-#include "core/search.hpp"
 
 namespace muster::core {
 
@@ -74,25 +72,6 @@ class extreme_writer {
   bool writes_index_;
   bool is_whole_;  // the commonest case, which takes one load
   std::uint64_t of_nothing_;
-};
-
-/// The number of records, sorted by an integer key, whose key is below `cell`.
-class cell_search {
- public:
-  cell_search(bound_key const& key, column values)
-      : code_(pack_keys({key}, {values}).front()),
-        code_of_zero_(encoding_of(key.key)(0)),
-        highest_cell_(low_mask(code_.bits) - code_of_zero_) {}
-
-  [[nodiscard]] MUSTER_PORTABLE std::size_t start_of(std::size_t cell, std::size_t count) const {
-    if (cell > highest_cell_) return count;
-    return partition_point(0, count, [&](std::size_t i) { return code_.at(i) < cell + code_of_zero_; });
-  }
-
- private:
-  key_word code_;
-  std::uint64_t code_of_zero_;
-  std::uint64_t highest_cell_;
 };
 
 }  // namespace muster::core

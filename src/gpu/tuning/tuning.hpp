@@ -111,6 +111,8 @@ struct reduce_tuning {
 struct segmented_tuning {
   /// The least share of the merge path that is worth a warp's search for its start.
   std::size_t cost_per_warp = 512;
+  /// The warps that search for the offsets of cells at once.
+  std::size_t searching_warps;
 };
 
 struct top_k_tuning {
@@ -182,6 +184,7 @@ constexpr tuning generic_tuning(device_properties const& device) {
   sample.most_blocks_if_counted = 24 * multiprocessors;
   sample.short_segment_blocks = 12 * multiprocessors;
 
+  tuned.segmented.searching_warps = std::size_t{64} * multiprocessors;
   tuned.top_k.rows_for_warps = std::size_t{32} * multiprocessors;
   return tuned;
 }
