@@ -39,6 +39,20 @@ template <class Range>
 void sort(policy const& where, Range&& values) {
   detail::sort_ranges({"muster::sort", where}, values, values);
 }
+template <class Range, class Second, class... Rest>
+void sort(policy const& /*where*/, Range&& /*values*/, Second const& /*second*/, Rest const&... /*rest*/) {
+  if constexpr (detail::is_iterator<std::decay_t<Range>> &&
+                !std::is_array_v<std::remove_reference_t<Range>>) {
+    detail::refuse_iterators<std::decay_t<Range>>();
+  } else {
+    constexpr bool is_range = detail::is_detected<detail::element_t, Second const>;
+    static_assert(!is_range,
+                  "muster: for keys and values in two ranges, write sort_by_key(keys, values), or zip them.");
+    static_assert(is_range,
+                  "muster::sort takes no comparator or key, so write sort_by(records, &T::member), with "
+                  "descending(key) for the reverse order.");
+  }
+}
 MUSTER_POLICY_IS_OPTIONAL(sort)
 
 /// Sorts `records` in place. Every byte of a record moves with it, padding included.

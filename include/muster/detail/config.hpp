@@ -22,11 +22,17 @@
 #endif
 
 // Given `name(policy, range, arguments...)`, adds `name(range, arguments...)`. Since it takes only a range,
-// it does not get in the way of `std::max` and its like.
+// it does not get in the way of `std::max` and its like. Nor does the form that refuses two iterators, since
+// any overload without a pack is preferred to it.
 #define MUSTER_POLICY_IS_OPTIONAL(name)                                                                    \
   template <class First, class... Rest, class = ::muster::detail::element_t<First>>                        \
   auto name(First&& first, Rest&&... rest) {                                                               \
     return ::muster::name(::muster::automatic, static_cast<First&&>(first), static_cast<Rest&&>(rest)...); \
+  }                                                                                                        \
+  template <class Iterator, class... Rest,                                                                 \
+            std::enable_if_t<::muster::detail::is_iterator<Iterator>, int> = 0>                            \
+  int name(Iterator const& /*first*/, Iterator const& /*last*/, Rest const&... /*rest*/) {                 \
+    return ::muster::detail::refuse_iterators<Iterator>();                                                 \
   }
 
 // CUDA's own names, declared here so that no CUDA header is needed.

@@ -130,11 +130,12 @@ struct function_traits {
   using value = typename returned_by<Columns, Function>::type;
   using space = execution_space<Function, Declared>;
   static constexpr bool changes_order = false;
-  static constexpr bool runs_on_device = space::device;
+  static constexpr bool is_key = returned_by<Columns, Function>::is_key;
+  static constexpr bool runs_on_device = space::device || !is_key;
 
-  static key describe(Function const& function) {
+  static key describe([[maybe_unused]] Function const& function) {
     key described = key_at<value, Use>(0);
-    described.function = describe_function<Use, Columns, value, space>(function);
+    if constexpr (is_key) described.function = describe_function<Use, Columns, value, space>(function);
     return described;
   }
 };

@@ -11,6 +11,7 @@
 #include <muster/detail/columns.hpp>
 #include <muster/detail/description.hpp>
 #include <muster/detail/pipelined_loop.hpp>
+#include <muster/detail/ranges.hpp>
 #include <muster/keys.hpp>
 
 #ifdef __CUDACC__
@@ -52,15 +53,28 @@ template <class Columns, class Function>
 struct returned_by {
   // On the host, a device lambda is a stand-in that cannot be called as a constant.
   using called = std::conditional_t<is_device_lambda<Function>, Function&, Function const&>;
+  using first = typename Columns::template at<0>::value const&;
+  static constexpr bool is_key = Columns::template apply<std::is_invocable, called>::value;
+  static constexpr bool is_comparator =
+      std::conjunction_v<std::bool_constant<!is_key>, std::is_invocable<called, first, first>>;
+  static constexpr bool is_range = !is_key && is_detected<element_t, Function>;
   static_assert(
       !hides_return_type<Function>,
       "muster: give this __device__ lambda a trailing return type, or make it __host__ __device__.");
   static_assert(
-      Columns::template apply<std::is_invocable, called>::value,
+      !is_comparator,
+      "muster takes keys, not comparators, so write sort_by(records, &T::member), with descending(key) for "
+      "the reverse order.");
+  static_assert(!is_range,
+                "muster: for keys and values in two ranges, write sort_by_key(keys, values), or zip them.");
+  static_assert(
+      is_key || is_comparator || is_range,
       "muster: a key must be a member pointer, or a function that is not mutable and takes a const record; "
       "of a zip, one argument for each column.");
-  using type = std::remove_cv_t<
-      std::remove_reference_t<typename Columns::template apply<std::invoke_result, called>::type>>;
+  // What is no key gets a type all the same, so that no other error follows.
+  using result = std::conditional_t<is_key, typename Columns::template apply<std::invoke_result, called>,
+                                    std::decay<int>>;
+  using type = std::remove_cv_t<std::remove_reference_t<typename result::type>>;
 };
 
 template <class Columns, class Value, class Function>

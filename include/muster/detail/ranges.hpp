@@ -85,6 +85,20 @@ constexpr bool require_record() {
 }
 
 template <class T>
+using iterator_members = decltype(*++std::declval<T&>());
+template <class T>
+inline constexpr bool is_iterator = is_detected<iterator_members, T> && !is_detected<element_t, T>;
+
+template <class Iterator>
+constexpr int refuse_iterators() {
+  static_assert(
+      !is_iterator<Iterator>,
+      "muster takes a range where Thrust takes two iterators, so pass the container, muster::span(pointer, "
+      "count), or muster::range(first, last) from <muster/thrust.cuh>.");
+  return 0;
+}
+
+template <class T>
 constexpr bool require_index() {
   static_assert(std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8),
                 "muster: indices, offsets and counts are 32-bit or 64-bit integers.");
