@@ -2,6 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include <muster/by.hpp>
 #include <muster/by_key.hpp>
 #include <muster/choice.hpp>
 #include <muster/device.hpp>

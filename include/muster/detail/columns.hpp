@@ -37,9 +37,10 @@ struct index_column {
   MUSTER_HOST_DEVICE T operator[](std::size_t index) const { return static_cast<T>(index); }
 };
 
-template <std::size_t Number, class Column>
-struct numbered_column {
-  Column values;
+/// An element of a tuple that kernels can take.
+template <std::size_t Number, class T>
+struct numbered {
+  T value;
 };
 
 template <class Numbers, class... Columns>
@@ -48,7 +49,7 @@ struct numbered_columns;
 /// Calls a function with one argument for each column. Each side has its own way to: through a
 /// `__host__ __device__` one, nvcc would accept a host-only function, and compile the call to nothing.
 template <std::size_t... Number, class... Columns>
-struct numbered_columns<std::index_sequence<Number...>, Columns...> : numbered_column<Number, Columns>... {
+struct numbered_columns<std::index_sequence<Number...>, Columns...> : numbered<Number, Columns>... {
   static constexpr std::size_t size = sizeof...(Columns);
   static constexpr std::size_t record_size = (sizeof(typename Columns::value) + ...);
   static constexpr bool are_stored = (std::is_same_v<Columns, stored_column<typename Columns::value>> && ...);
@@ -67,9 +68,9 @@ struct numbered_columns<std::index_sequence<Number...>, Columns...> : numbered_c
   template <class Function, class Use>
   void call_on_host(Function const& function, std::size_t index, Use use) const {
     if constexpr (std::is_member_function_pointer_v<Function>) {
-      use((numbered_column<Number, Columns>::values[index].*function)()...);
+      use((numbered<Number, Columns>::value[index].*function)()...);
     } else {
-      use(function(numbered_column<Number, Columns>::values[index]...));
+      use(function(numbered<Number, Columns>::value[index]...));
     }
   }
 
@@ -82,7 +83,7 @@ struct numbered_columns<std::index_sequence<Number...>, Columns...> : numbered_c
       if (threadIdx.x == 0)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(&values[index]), "r"(bytes));
     };
-    (one(numbered_column<Number, Columns>::values), ...);
+    (one(numbered<Number, Columns>::value), ...);
   }
 #endif
   /// The key's bytes, as a `Bits`.
@@ -91,7 +92,7 @@ struct numbered_columns<std::index_sequence<Number...>, Columns...> : numbered_c
     Bits bits;
     [&](Value const& key) {
       memcpy(&bits, &key, sizeof key);
-    }(function(numbered_column<Number, Columns>::values[index]...));
+    }(function(numbered<Number, Columns>::value[index]...));
     return bits;
   }
 #endif

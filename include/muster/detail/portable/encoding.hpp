@@ -1,6 +1,7 @@
 // The order of keys, written once: each key becomes an unsigned code, and codes compare as plain integers.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -49,6 +50,39 @@ struct encoding {
 /// The register type in which keys of `Bits` are encoded.
 template <class Bits>
 using code_for = std::conditional_t<sizeof(Bits) == 8, std::uint64_t, std::uint32_t>;
+
+MUSTER_PORTABLE constexpr encoding<std::uint64_t> unsigned_encoding(int bits, bool descending) {
+  return {low_mask(bits), 0, low_mask(bits), descending ? low_mask(bits) : 0, 0};
+}
+
+template <class Format>
+MUSTER_PORTABLE constexpr encoding<std::uint64_t> encoding_for(bool descending) {
+  encoding<std::uint64_t> encode = unsigned_encoding(bit_size<typename Format::bits>, descending);
+  std::uint64_t const all = encode.magnitude_mask;
+  if constexpr (Format::is_float) {
+    encode = {all >> 1U, Format::sign, Format::infinity, encode.flip, all ^ encode.flip};
+  } else if constexpr (std::is_signed_v<typename Format::integer>) {
+    encode.flip ^= all ^ (all >> 1U);
+  }
+  return encode;
+}
+
+/// Characters `[offset, offset + size)` of a string, up to eight, as one big-endian number. Whatever follows
+/// a terminator reads as zero, so these numbers compare as `strncmp` does.
+MUSTER_PORTABLE std::uint64_t text_bits(std::byte const* text, std::size_t offset, std::size_t size) {
+#ifndef __CUDA_ARCH__
+  // The C library looks for an earlier terminator a vector at a time.
+  if (offset > 0 && memchr(text, 0, offset) != nullptr) return 0;
+  text += offset;
+  offset = 0;
+#endif
+  std::uint64_t bits = 0;
+  MUSTER_NO_UNROLL
+  for (std::size_t i = 0; i < offset + size && text[i] != std::byte{0}; ++i) {
+    if (i >= offset) bits |= static_cast<std::uint64_t>(text[i]) << (8 * (offset + size - 1 - i));
+  }
+  return bits;
+}
 
 }  // namespace portable
 }  // namespace muster::detail
