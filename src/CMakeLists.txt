@@ -81,6 +81,7 @@ if(MUSTER_CUDA)
     gpu/runtime/readiness.cpp
     gpu/runtime/scratch_block.cpp
     gpu/runtime/scratch_pool.cpp
+    gpu/runtime/small_block_cache.cpp
     gpu/runtime/staging.cpp
     gpu/runtime/stream.cpp
     gpu/runtime/trace.cpp

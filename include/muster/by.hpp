@@ -11,13 +11,6 @@
 #include <muster/detail/portable/formats.hpp>
 #include <muster/keys.hpp>
 
-// The user's functions and `get` may be for one side only.
-#ifdef __NVCC__
-#define MUSTER_ANY_SIDE _Pragma("nv_exec_check_disable")
-#else
-#define MUSTER_ANY_SIDE
-#endif
-
 namespace muster {
 namespace detail {
 
@@ -135,5 +128,3 @@ template <class... Keys>
 }
 
 }  // namespace muster
-
-#undef MUSTER_ANY_SIDE

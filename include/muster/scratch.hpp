@@ -26,6 +26,10 @@ class MUSTER_API scratch_resource {
 
 namespace detail {
 
+/// Stream-ordered memory for Thrust's own algorithms.
+MUSTER_API void* take_scratch(stream_handle stream, std::size_t bytes);
+MUSTER_API void return_scratch(stream_handle stream, void* memory) noexcept;
+
 template <class Resource>
 using async_members =
     decltype(std::declval<Resource&>().allocate_async(std::size_t{}, std::size_t{}, stream_handle{}));

@@ -28,12 +28,14 @@ bool leaves_nothing_to_wait_for(cuda_error const&) { return true; }
 readiness current_readiness() { return readiness::no_context; }
 private_stream::~private_stream() = default;
 void release(void*) noexcept {}
+void return_scratch(stream_handle, void*) noexcept {}
 
 void require() { no_gpu(); }
 void get_ready() { no_gpu(); }
 private_stream::private_stream() { no_gpu(); }
 std::string name() { no_gpu(); }
 void* allocate(std::size_t) { no_gpu(); }
+void* take_scratch(stream_handle, std::size_t) { no_gpu(); }
 void fill(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
 void fetch(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
 void read_keys(detail::call const&, core::bound_key const&, core::array const&) { no_gpu(); }

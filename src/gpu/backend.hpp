@@ -76,6 +76,9 @@ bool leaves_nothing_to_wait_for(cuda_error const& error);
 
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
+/// In stream order, for use outside a job.
+void* take_scratch(stream_handle stream, std::size_t bytes);
+void return_scratch(stream_handle stream, void* memory) noexcept;
 /// Each waits. A `source` may be memory of any kind, or null for zeros.
 void fill(void* device, void const* source, std::size_t bytes, stream_handle stream);
 void fetch(void* host, void const* device, std::size_t bytes, stream_handle stream);

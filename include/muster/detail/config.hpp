@@ -9,6 +9,13 @@
 #define MUSTER_HOST_DEVICE
 #endif
 
+// Before a `__host__ __device__` template that calls functions which may be for one side only.
+#ifdef __NVCC__
+#define MUSTER_ANY_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define MUSTER_ANY_SIDE
+#endif
+
 // One template means different things to different compilers: only nvcc's version can launch a key function,
 // and a null stream depends on a flag. Each meaning gets a namespace, so that the linker cannot swap them.
 #if defined(__CUDACC__) && defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)

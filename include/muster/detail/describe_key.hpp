@@ -173,8 +173,14 @@ struct key_traits<Use, Columns, Key, std::enable_if_t<is_stored_key<Key>>>
   static_assert(Columns::size == 1,
                 "muster: a zip's key names its column, as muster::column<0> or member(column<1>, &T::m) do.");
 
-  static key describe(Key const& inner) {
-    return key_traits<Use, Columns, column_key<0, Key>>::describe({inner});
+  static key describe([[maybe_unused]] Key const& inner) {
+    // An iterator's values are computed where a reduction needs them, as a function's are.
+    if constexpr (Columns::on_host != Columns::on_device && std::is_same_v<Key, whole_element> &&
+                  !std::is_same_v<Use, in_array>) {
+      return function_traits<Use, Columns, identity, declared_for::host_and_device>::describe(itself);
+    } else {
+      return key_traits<Use, Columns, column_key<0, Key>>::describe({inner});
+    }
   }
 };
 

@@ -22,6 +22,14 @@
 
 namespace muster::detail {
 
+struct identity {
+  template <class T>
+  MUSTER_HOST_DEVICE T const& operator()(T const& value) const {
+    return value;
+  }
+};
+inline constexpr identity itself{};
+
 // What a call does with a key, which decides the kernel that is compiled for a function.
 struct in_array {};
 struct in_sum {};
@@ -216,6 +224,8 @@ struct execution_space {
 
 template <class Use, class Columns, class Value, class Space, class Function>
 key_function describe_function(Function const& function) {
+  static_assert(Space::host || Columns::on_device,
+                "muster: these iterators are for the host, but the key function can run only on a GPU.");
   key_function described{&function};
 #ifdef __CUDACC__
   if constexpr (Space::device && Columns::on_device) {
