@@ -55,7 +55,8 @@ add_executable(muster_tests
   sort_test.cpp
   sum_test.cpp
   top_k_test.cpp
-  wait_test.cpp)
+  wait_test.cpp
+  zip_test.cpp)
 target_include_directories(muster_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(muster_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
 
