@@ -35,10 +35,12 @@ endfunction()
 add_executable(muster_tests
   bare_keys_test.cpp
   by_key_test.cpp
+  by_test.cpp
   counted_test.cpp
   cpu_groups_test.cpp
   cpu_sort_test.cpp
   device_array_test.cpp
+  dot_test.cpp
   extremes_test.cpp
   host_data_test.cpp
   keys_test.cpp
@@ -56,6 +58,7 @@ add_executable(muster_tests
   sum_test.cpp
   top_k_test.cpp
   wait_test.cpp
+  wide_keys_test.cpp
   zip_test.cpp)
 target_include_directories(muster_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(muster_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
@@ -69,7 +72,7 @@ if(MUSTER_CUDA)
   target_link_libraries(muster_injected_tuning PRIVATE muster_test_support)
   muster_set_test_options(muster_injected_tuning)
   target_link_libraries(muster_tests PRIVATE muster_injected_tuning)
-  target_sources(muster_tests PRIVATE graphs_test.cpp host_memory_test.cpp key_function_test.cu large_test.cu streams_test.cu)
+  target_sources(muster_tests PRIVATE fused_test.cu graphs_test.cpp host_memory_test.cpp key_function_test.cu large_test.cu streams_test.cu)
 endif()
 
 muster_discover_tests(muster_tests)
