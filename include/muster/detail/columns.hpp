@@ -75,17 +75,6 @@ struct numbered_columns<std::index_sequence<Number...>, Columns...> : numbered<N
   }
 
 #ifdef __CUDACC__
-#if X_MODE >= 2
-  template <unsigned Count>
-  __device__ void prefetch(std::size_t index) const {
-    auto const one = [&](auto const& values) {
-      constexpr unsigned bytes = Count * sizeof values[0];
-      if (threadIdx.x == 0)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(&values[index]), "r"(bytes));
-    };
-    (one(numbered<Number, Columns>::value), ...);
-  }
-#endif
   /// The key's bytes, as a `Bits`.
   template <class Bits, class Value, class Function>
   __device__ __forceinline__ Bits call_on_device(Function const& function, std::size_t index) const {

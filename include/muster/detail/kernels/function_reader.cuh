@@ -5,11 +5,6 @@
 
 #include <muster/detail/kernels/grid_reduction.cuh>
 
-#ifndef X_BATCH
-#define X_BATCH 8
-#define X_MODE 1
-#endif
-
 namespace muster::detail::kernels {
 
 /// `Value` is one `Bits`, or two if it is complex.
@@ -29,52 +24,28 @@ struct function_reader : reads_one_key {
     return part == 0 ? value.bits[0] : value.bits[sizeof(Value) / sizeof(Bits) - 1];
   }
 
+  /// Calls the function once for each record, and for a batch of them before it uses any, so that their loads
+  /// overlap.
   template <class Visit>
   __device__ __forceinline__ void sweep(share const& input, Visit visit) const {
-    constexpr unsigned batch = X_BATCH;
-    constexpr unsigned step = batch * reduce_threads;
-    // Places past the end repeat the last record: with no branch around them, a thread's loads overlap.
-    [[maybe_unused]] auto const evaluate = [&](unsigned first, Bits(&keys)[batch]) {
-#pragma unroll
-      for (unsigned k = 0; k < batch; ++k)
-        keys[k] = at(input.begin + ::min(first + k * reduce_threads, input.count - 1));
-    };
-    auto const use = [&](unsigned first, Bits const(&keys)[batch]) {
-#pragma unroll
-      for (unsigned k = 0; k < batch; ++k) {
-        if (unsigned const i = first + k * reduce_threads; i < input.count) visit(keys[k], i);
-      }
-    };
-#if X_MODE == 0
-#pragma unroll 1
-    for (unsigned first = threadIdx.x; first < input.count; first += step) {
-      Bits keys[batch];
-      evaluate(first, keys);
-      use(first, keys);
-    }
-#else
+    constexpr unsigned batch = Columns::record_size <= 4 ? 16 : Columns::record_size <= 16 ? 8 : 4;
     unsigned first = threadIdx.x;
-#pragma unroll 1
-    for (; first - threadIdx.x + step <= input.count; first += step) {
-#if X_MODE >= 2
-      if (first - threadIdx.x + (X_MODE)*step <= input.count)
-        records.template prefetch<step>(input.begin + first - threadIdx.x + (X_MODE - 1) * step);
-#endif
-      Bits keys[batch];
-#pragma unroll
-      for (unsigned k = 0; k < batch; ++k) keys[k] = at(input.begin + first + k * reduce_threads);
-#pragma unroll
-      for (unsigned k = 0; k < batch; ++k) visit(keys[k], first + k * reduce_threads);
-    }
-    if (first < input.count) {
+    auto const take_batch = [&](bool is_whole) {
       Bits keys[batch] = {};
 #pragma unroll
       for (unsigned k = 0; k < batch; ++k) {
-        if (unsigned const i = first + k * reduce_threads; i < input.count) keys[k] = at(input.begin + i);
+        if (is_whole || first + k * reduce_threads < input.count)
+          keys[k] = at(input.begin + first + k * reduce_threads);
       }
-      use(first, keys);
-    }
-#endif
+#pragma unroll
+      for (unsigned k = 0; k < batch; ++k) {
+        if (is_whole || first + k * reduce_threads < input.count) visit(keys[k], first + k * reduce_threads);
+      }
+    };
+#pragma unroll 1
+    for (; first - threadIdx.x + batch * reduce_threads <= input.count; first += batch * reduce_threads)
+      take_batch(true);
+    if (first < input.count) take_batch(false);
   }
 };
 
