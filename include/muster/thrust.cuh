@@ -12,6 +12,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 #include <muster/detail/thrust/algorithms.cuh>
 #include <muster/muster.hpp>
@@ -41,6 +42,16 @@ class parallel : public thrust::cuda::execution_policy<parallel<Waits>> {
     return other;
   }
 
+  /// With an allocator of the caller's, the policy is Thrust's own.
+  template <class Allocator>
+  [[nodiscard]] auto operator()(Allocator&& allocator) const {
+    if constexpr (Waits) {
+      return thrust::cuda::par(std::forward<Allocator>(allocator)).on(stream_);
+    } else {
+      return thrust::cuda::par_nosync(std::forward<Allocator>(allocator)).on(stream_);
+    }
+  }
+
   [[nodiscard]] stream_handle handle() const { return detail::handle_of(stream_); }
   [[nodiscard]] policy where() const { return policy{settings{processor::gpu_only, handle(), !Waits}}; }
 
@@ -54,14 +65,24 @@ class parallel : public thrust::cuda::execution_policy<parallel<Waits>> {
 };
 
 template <class T, bool Waits>
-::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffer(parallel<Waits>& how, std::ptrdiff_t count) {
-  return {static_cast<T*>(with_thrusts_errors([&] { return take_scratch(how.handle(), count * sizeof(T)); })),
-          count};
+__host__ __device__ ::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffer(
+    [[maybe_unused]] parallel<Waits>& how, std::ptrdiff_t count) {
+#ifdef __CUDA_ARCH__
+  void* const memory = ::malloc(count * sizeof(T));
+#else
+  void* const memory = with_thrusts_errors([&] { return take_scratch(how.handle(), count * sizeof(T)); });
+#endif
+  return {static_cast<T*>(memory), memory != nullptr ? count : 0};
 }
 
 template <class Pointer, bool Waits>
-void return_temporary_buffer(parallel<Waits>& how, Pointer memory, std::ptrdiff_t /*count*/) {
+__host__ __device__ void return_temporary_buffer([[maybe_unused]] parallel<Waits>& how, Pointer memory,
+                                                 std::ptrdiff_t /*count*/) {
+#ifdef __CUDA_ARCH__
+  ::free(thrust::raw_pointer_cast(memory));
+#else
   return_scratch(how.handle(), thrust::raw_pointer_cast(memory));
+#endif
 }
 
 template <bool Condition>

@@ -157,6 +157,7 @@ TEST_F(gpu_thrust, other_algorithms_give_thrusts_answer) {
     thrust::transform(how, x.begin(), x.end(), x.begin(), negated{});
     found.push_back(
         static_cast<std::ptrdiff_t>(thrust::reduce(how, x.begin(), x.end(), 0.0F, cuda::maximum<float>())));
+    found.push_back(thrust::count_if(how(thrust::device_allocator<char>()), n.begin(), n.end(), is_odd{}));
     auto kept = n;
     kept.erase(thrust::copy_if(how, n.begin(), n.end(), kept.begin(), is_odd{}), kept.end());
     found.push_back(thrust::unique(how, kept.begin(), kept.end()) - kept.begin());
@@ -169,12 +170,13 @@ TEST_F(gpu_thrust, other_algorithms_give_thrusts_answer) {
 __global__ void sort_and_sum(float* values) {
   thrust::sort(par, values, values + 3);
   values[3] = thrust::reduce(par, values, values + 2);
+  values[0] = *thrust::lower_bound(par, values, values + 3, 3.0F);  // it takes scratch
 }
 
 TEST_F(gpu_thrust, runs_in_sequence_in_a_kernel) {
   thrust::device_vector<float> x = std::vector{4.0F, 1.0F, 2.0F, 0.0F};
   sort_and_sum<<<1, 1>>>(x.data().get());
-  EXPECT_EQ(fetched(x), (std::vector{1.0F, 2.0F, 4.0F, 3.0F}));
+  EXPECT_EQ(fetched(x), (std::vector{4.0F, 2.0F, 4.0F, 3.0F}));
 }
 
 TEST_F(gpu_thrust, par_waits_and_par_nosync_can_be_captured) {
