@@ -61,3 +61,20 @@ TEST(comparator, takes_every_kind_of_key) {
 
 }  // namespace
 }  // namespace muster::test
+
+namespace {
+
+double sum(double const* first, double const* last) { return *first + last[-1]; }
+double dot(double const* a, double const* b, std::size_t index) { return a[index] * b[index]; }
+
+TEST(overloads, for_two_iterators_leave_a_programs_own_alone) {
+  using muster::dot, muster::max, muster::sort, muster::sum, std::max, std::sort, ::dot, ::sum;
+  std::array values{3.0, 1.0, 2.0};
+  double* const first = values.data();
+  sort(first, first + 3);
+  EXPECT_EQ(sum(first, first + 3), 4);
+  EXPECT_EQ(dot(first, first, 1), 4);
+  EXPECT_EQ(max(first, first + 1), first + 1);
+}
+
+}  // namespace

@@ -40,10 +40,11 @@ void sort(policy const& where, Range&& values) {
   detail::sort_ranges({"muster::sort", where}, values, values);
 }
 template <class Range, class Second, class... Rest>
-void sort(policy const& /*where*/, Range&& /*values*/, Second const& /*second*/, Rest const&... /*rest*/) {
+void sort(policy const& /*where*/, [[maybe_unused]] Range&& values, Second const& /*second*/,
+          Rest const&... /*rest*/) {
   if constexpr (detail::is_iterator<std::decay_t<Range>> &&
                 !std::is_array_v<std::remove_reference_t<Range>>) {
-    detail::refuse_iterators<std::decay_t<Range>>();
+    detail::refused_iterator const refused(values);
   } else {
     constexpr bool is_range = detail::is_detected<detail::element_t, Second const>;
     static_assert(!is_range,

@@ -30,17 +30,14 @@
 
 // Given `name(policy, range, arguments...)`, adds `name(range, arguments...)`. Since it takes only a range,
 // it does not get in the way of `std::max` and its like. Nor does the form that refuses two iterators, since
-// any overload without a pack is preferred to it.
+// each of its arguments takes the worst kind of conversion.
 #define MUSTER_POLICY_IS_OPTIONAL(name)                                                                    \
   template <class First, class... Rest, class = ::muster::detail::element_t<First>>                        \
   auto name(First&& first, Rest&&... rest) {                                                               \
     return ::muster::name(::muster::automatic, static_cast<First&&>(first), static_cast<Rest&&>(rest)...); \
   }                                                                                                        \
-  template <class Iterator, class... Rest,                                                                 \
-            std::enable_if_t<::muster::detail::is_iterator<Iterator>, int> = 0>                            \
-  int name(Iterator const& /*first*/, Iterator const& /*last*/, Rest const&... /*rest*/) {                 \
-    return ::muster::detail::refuse_iterators<Iterator>();                                                 \
-  }
+  template <class = void>                                                                                  \
+  int name(::muster::detail::refused_iterator first, ::muster::detail::refused_iterator last, ...);
 
 // CUDA's own names, declared here so that no CUDA header is needed.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)

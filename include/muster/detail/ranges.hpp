@@ -89,14 +89,16 @@ using iterator_members = decltype(*++std::declval<T&>());
 template <class T>
 inline constexpr bool is_iterator = is_detected<iterator_members, T> && !is_detected<element_t, T>;
 
-template <class Iterator>
-constexpr int refuse_iterators() {
-  static_assert(
-      !is_iterator<Iterator>,
-      "muster takes a range where Thrust takes two iterators, so pass the container, muster::span(pointer, "
-      "count), or muster::range(first, last) from <muster/thrust.cuh>.");
-  return 0;
-}
+/// Any iterator converts to it, and a call that needs that conversion does not compile.
+struct refused_iterator {
+  template <class Iterator, std::enable_if_t<is_iterator<Iterator>, int> = 0>
+  refused_iterator(Iterator const& /*position*/) {
+    static_assert(
+        !is_iterator<Iterator>,
+        "muster takes a range where Thrust takes two iterators, so pass the container, muster::span(pointer, "
+        "count), or muster::range(first, last) from <muster/thrust.cuh>.");
+  }
+};
 
 template <class T>
 constexpr bool require_index() {
