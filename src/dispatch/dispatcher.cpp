@@ -17,15 +17,8 @@ using gpu_backend::memory_kind;
 
 namespace {
 
-/// Whether a column can be made on either side, as indices can.
-bool is_anywhere(core::column const& values) {
-  if (!detail::is_generated(values)) return false;
-  detail::key_function const generator = detail::generator_of(values);
-  return generator.on_host != nullptr && generator.on_device != nullptr;
-}
-
-bool is_anywhere(core::array const& records) {
-  return std::ranges::all_of(records.in_use(), [](core::column const& each) { return is_anywhere(each); });
+bool are_indices(core::array const& records) {
+  return std::ranges::all_of(records.in_use(), detail::are_indices);
 }
 
 }  // namespace
@@ -62,7 +55,7 @@ core::array dispatcher::locate(detail::range const& range, char const* role) {
   }
   bool on_host = false;
   for (core::column& values : located.in_use()) {
-    if (is_anywhere(values)) continue;
+    if (detail::are_indices(values)) continue;
     memory_kind const kind = locate(values, range.size(), role);
     (kind == memory_kind::device ? located.on_device : on_host) = true;
     any_pinned_ |= kind == memory_kind::pinned;
@@ -78,8 +71,16 @@ core::array dispatcher::locate(detail::range const& range, char const* role) {
 }
 
 memory_kind dispatcher::locate(core::column& values, std::size_t count, char const* role) {
-  if (detail::is_generated(values))
-    return detail::generator_of(values).on_host != nullptr ? memory_kind::pageable : memory_kind::device;
+  if (detail::is_generated(values)) {
+    detail::key_function const& generator = *values.as<detail::key_function const>();
+    if (generator.on_host == nullptr) return memory_kind::device;
+    if (generator.state != nullptr && gpu_backend::is_device_allocation(generator.state)) {
+      refuse(std::string(role) +
+             " has an iterator over a bare pointer to device memory, which Thrust takes for the host's; wrap "
+             "it in thrust::device_pointer_cast");
+    }
+    return memory_kind::pageable;
+  }
   if (values.first != nullptr) return gpu_backend::locate(call(), values.first, count * values.width, role);
   if (!measuring()) refuse(std::string(role) + " is a null pointer with a count above zero");
   values.first = stand_in_address(count * values.width);
@@ -92,7 +93,7 @@ core::array dispatcher::validate_input(detail::range const& range, char const* r
   core::array const count = validate({range.count.address, 1, range.count.is_wide ? 8U : 4U}, "the count");
   require_apart(input, count, "the input and its count");
   if (count.on_device) {
-    input.on_device |= is_anywhere(input);
+    input.on_device |= are_indices(input);
     if (!input.on_device) refuse("the count is in device memory, but " + std::string(role) + " is not");
     input.count = range.count;
     input.count.address = count.data();
@@ -156,7 +157,7 @@ core::bound_key dispatcher::validate(detail::key const& key, core::array const& 
   core::bound_key bound{key, records};
   if (records.size() == 0) return bound;
   // A function of bare indices reads what it has captured, which lies where a `device_array` would.
-  if (key.function.runs_on_device() && is_anywhere(records) && settings_.target != processor::cpu_only &&
+  if (key.function.runs_on_device() && are_indices(records) && settings_.target != processor::cpu_only &&
       gpu_backend::exists()) {
     bound.source.on_device = any_device_function_ = true;
     return bound;
@@ -261,7 +262,7 @@ std::byte* dispatcher::values_of(core::bound_key const& function) {
 
 void dispatcher::generate_on_host(core::array& records) {
   if (std::ranges::none_of(records.in_use(), detail::is_generated)) return;
-  if (is_anywhere(records)) records.on_device = needs_gpu();
+  if (are_indices(records)) records.on_device = needs_gpu();
   for (core::column& values : records.in_use()) {
     if (records.on_device || !detail::is_generated(values)) continue;
     // Keys and their records must come out as the same memory.

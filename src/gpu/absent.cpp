@@ -23,6 +23,7 @@ bool has_been_used() { return false; }
 memory_kind locate(detail::call const&, void const*, std::size_t, char const*) {
   return memory_kind::pageable;
 }
+bool is_device_allocation(void const*) { return false; }
 void wait(detail::call const&, bool) {}
 bool leaves_nothing_to_wait_for(cuda_error const&) { return true; }
 readiness current_readiness() { return readiness::no_context; }

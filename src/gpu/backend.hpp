@@ -68,6 +68,8 @@ class private_stream {
 
 /// Refuses memory of another GPU than the current one.
 memory_kind locate(detail::call const& call, void const* address, std::size_t bytes, char const* role);
+/// Unlike `locate`, it takes an address that is not mapped for the host's.
+bool is_device_allocation(void const* address);
 /// Waits for the call's stream, and throws what queued calls have found there, or also in any graph. It
 /// starts nothing if no work can have been queued.
 void wait(detail::call const& call, bool of_every_graph = false);

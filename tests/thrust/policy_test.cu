@@ -214,6 +214,9 @@ TEST_F(gpu_thrust, any_iterators_are_a_range) {
   std::sort(floats.begin() + 1, floats.end());
   EXPECT_EQ(fetched(x), floats);
   EXPECT_EQ(max(span(x.data(), 1)), floats[0]);
+  auto const over_bare_pointer = thrust::make_transform_iterator(x.data().get(), negated{});
+  EXPECT_TRUE(refuses([&] { static_cast<void>(max(range(over_bare_pointer, over_bare_pointer + 1))); },
+                      "device_pointer_cast"));
   EXPECT_TRUE(refuses([&] { static_cast<void>(range(x.end(), x.begin())); }, "before the first"));
 }
 

@@ -81,7 +81,13 @@ inline column generated_column(key_function const& generator, std::size_t width)
   return {&generator, width, 0};
 }
 inline bool is_generated(column const& values) { return values.stride == 0; }
-/// A generator is its own state, so that a class which derives from it can be copied.
+/// Only indices can be made on either side.
+inline bool are_indices(column const& values) {
+  return is_generated(values) && values.as<key_function const>()->on_host != nullptr &&
+         values.as<key_function const>()->on_device != nullptr;
+}
+/// A generator is called with itself as its state, so that a class which derives from it can be copied. Its
+/// own `state` is an address near what it reads on the host, if it knows one.
 inline key_function generator_of(column const& values) {
   key_function generator = *values.as<key_function const>();
   generator.state = values.first;

@@ -34,6 +34,21 @@ template <class Iterator>
 inline constexpr bool is_device_iterator =
     std::is_convertible_v<typename thrust::iterator_system<Iterator>::type, thrust::device_system_tag>;
 
+template <class Iterator>
+using adapted_t = decltype(std::declval<Iterator const&>().base());
+
+/// The bare pointer that an iterator adapts, or null.
+template <class Iterator>
+void const* adapted_pointer([[maybe_unused]] Iterator const& position) {
+  if constexpr (std::is_pointer_v<Iterator>) {
+    return position;
+  } else if constexpr (is_detected<adapted_t, Iterator>) {
+    return detail::adapted_pointer(position.base());
+  } else {
+    return nullptr;
+  }
+}
+
 inline namespace MUSTER_DIALECT {
 
 /// A generated column whose values are `source[i]`. It is its own generator.
@@ -50,6 +65,7 @@ struct iterator_column : key_function {
       key_function::on_device = generate_on_device;
     } else {
       key_function::on_host = generate_on_host;
+      state = detail::adapted_pointer(first);
     }
   }
 
