@@ -103,6 +103,7 @@ TEST_F(gpu_fused, scratch_does_not_grow_with_the_input) {
       span<float const> const values(nullptr, count);
       static_cast<void>(sum(how, values, host_device_key(square{})));
       static_cast<void>(minmax(how, values, host_device_key(square{})));
+      static_cast<void>(max_by(how, zip(values, indices<int>(count)), column<0>));
       static_cast<void>(dot(how, values, values));
     });
   };

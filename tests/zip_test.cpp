@@ -120,6 +120,7 @@ TEST_P(zips, indices_give_the_order_of_a_sort_in_place) {
 
 TEST_P(zips, indices_are_values_too) {
   EXPECT_EQ(sum(where(), indices<int>(100'000)), 4'999'950'000);
+  EXPECT_EQ(max_by(where(), indices<std::uint64_t>(70'000)), 69'999);
   auto const last = place(std::vector<std::int64_t>(3));
   run([&](policy const& how) { top_k(how, indices<std::int64_t>(70'000), last); });
   EXPECT_EQ(last.to_vector(), (std::vector<std::int64_t>{69'999, 69'998, 69'997}));

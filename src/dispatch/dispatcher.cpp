@@ -260,12 +260,13 @@ std::byte* dispatcher::values_of(core::bound_key const& function) {
   return evaluated_.emplace_back(cpu_backend::evaluate(function)).data();
 }
 
-void dispatcher::generate_on_host(core::array& records) {
+void dispatcher::generate_on_host(core::array& records, bool keeps_indices) {
   if (std::ranges::none_of(records.in_use(), detail::is_generated)) return;
   if (are_indices(records)) records.on_device = needs_gpu();
   for (core::column& values : records.in_use()) {
-    if (records.on_device || !detail::is_generated(values)) continue;
-    // Keys and their records must come out as the same memory.
+    if (records.on_device || !detail::is_generated(values) || (keeps_indices && detail::are_indices(values)))
+      continue;
+    // A sort of one column needs its keys and its records in the same memory.
     std::byte*& memory = generated_[{values.first, records.size()}];
     if (memory == nullptr) {
       detail::key generator;

@@ -75,7 +75,7 @@ class dispatcher {
   }
 
   /// Gives memory to the generated columns of host records. A job does that for device records.
-  void generate_on_host(core::array& records);
+  void generate_on_host(core::array& records, bool keeps_indices = false);
   /// The same for a member, and replaces a function of host records by its values.
   void evaluate_on_host(core::bound_key& key);
   /// The same for a reduction, unless it runs on the CPU, which computes scalar keys as it goes.

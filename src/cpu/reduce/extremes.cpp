@@ -154,11 +154,14 @@ std::byte const* key_at(core::bound_key const& key, std::size_t index, std::uint
   return reinterpret_cast<std::byte const*>(&buffer);
 }
 
-/// Where the record at `index` is, which for several columns is `buffer`.
+/// Where the record at `index` is, which for several columns or for indices is `buffer`.
 std::byte const* record_at(core::array const& records, std::size_t index, std::vector<std::byte>& buffer) {
-  if (records.column_count == 1) return records.columns[0].at(index);
-  for (core::column const& each : records.in_use())
-    buffer.insert(buffer.end(), each.at(index), each.at(index + 1));
+  for (core::column const& each : records.in_use()) {
+    if (records.column_count == 1 && !detail::is_generated(each)) return each.at(index);
+    std::byte const* const value =
+        detail::is_generated(each) ? reinterpret_cast<std::byte const*>(&index) : each.at(index);
+    buffer.insert(buffer.end(), value, value + each.width);
+  }
   return buffer.data();
 }
 

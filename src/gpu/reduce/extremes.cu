@@ -83,7 +83,7 @@ void search_keys(job& work, core::extreme_query const& query, result_sink sink) 
   });
 }
 
-/// Joins the columns of the record that was `found`.
+/// Joins the columns of the record that was `found`. One with no stride holds indices.
 __global__ void __launch_bounds__(reduce_threads)
     publish_zipped(previous_kernel const previous, result<char> const* found,
                    __grid_constant__ core::table const records, std::byte* joined,
@@ -91,8 +91,10 @@ __global__ void __launch_bounds__(reduce_threads)
   previous.await();
   std::byte* next = joined;
   for (int i = 0; i < records.column_count && found->count > 0; next += records.columns[i++].width) {
-    for (std::size_t at = threadIdx.x; at < records.columns[i].width; at += reduce_threads)
-      next[at] = records.columns[i].at(found->index)[at];
+    core::column const& values = records.columns[i];
+    std::byte const* const value =
+        values.stride == 0 ? reinterpret_cast<std::byte const*>(&found->index) : values.at(found->index);
+    for (std::size_t at = threadIdx.x; at < values.width; at += reduce_threads) next[at] = value[at];
   }
   __syncthreads();
   publish(core::extreme_result(found->count, 1, found->index, value_offset, records.record_size(),
@@ -120,11 +122,16 @@ void find_extremes(detail::call const& call, core::extreme_query const& query) {
   job::run(call, [&](job& work) {
     work.avoid_allocation_nodes();
     result_sink const sink = work.result(query.destination.memory);
-    if (query.what != core::report::record || query.records.column_count == 1)
+    if (query.what != core::report::record ||
+        (query.records.column_count == 1 && !detail::are_indices(query.records.columns[0])))
       return search_keys(work, query, sink);
     // The first words of a result say where the winner is.
     auto* const found = work.scratch<result<char>>(1);
-    core::table const records = work.input(query.records);
+    core::table records = query.records;
+    for (int i = 0; i < records.column_count; ++i) {
+      if (!detail::are_indices(records.columns[i]))
+        records.columns[i] = work.input(query.records.only(i)).columns[0];
+    }
     search_keys(work, {query.keys, query.records, query.which, core::report::key, {{}, sizeof *found}},
                 {found, sizeof *found / 4, false});
     launch(work, publish_zipped, {1, reduce_threads}, found, records,
