@@ -241,15 +241,17 @@ bool can_radix_sort(items const& data) {
   return last <= 1 && record_sizes::with(records.width, [](auto /*size*/) {}) &&
          move_width(records.first, data.to.columns[last].first, records.width) ==
              core::common_alignment(nullptr, records.width) &&
-         data.key.field_count > 0 && (last == 0 || data.from.columns[0].width == fields[0].size) &&
-         std::all_of(fields, fields + data.key.field_count,
-                     [](auto const& field) { return field.how == core::key_field::access::whole; });
+         data.key.field_count > 0 &&
+         std::all_of(fields, fields + data.key.field_count, [&](auto const& field) {
+           return field.how == core::key_field::access::whole &&
+                  (last == 0 || field.size == data.from.columns[0].width);
+         });
 }
 
 void radix_sort_items(job& work, items const& data) {
   std::size_t const count = data.from.size();
   // A pass wants the records in its first column. Computed keys are scratch, so their own column serves as
-  // their output.
+  // their output. The caller's own array of keys moves as the records do.
   bool const keys_are_scratch = data.to.data() == nullptr;
   auto const with_records_first = [&](core::table const& side) {
     return side.column_count == 1
