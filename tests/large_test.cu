@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <thrust/equal.h>
 #include <thrust/execution_policy.h>
+#include <thrust/fill.h>
 #include <thrust/functional.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/tabulate.h>
@@ -58,6 +59,24 @@ TEST_F(gpu_two_levels, sort_near_their_reach) {
   sort(keys);
   EXPECT_TRUE(thrust::equal(thrust::device, keys.data(), keys.data() + keys.size(),
                             thrust::counting_iterator<std::uint32_t>(0)));
+}
+
+using gpu_full_shares = gpu_test;
+
+// The low 16 bits of each significand are ones, and fall in one counter. Shares are nearly 2^20, with ragged
+// ends.
+TEST_F(gpu_full_shares, overflow_no_counter) {
+  constexpr float value = 0x1.fffffep-6F;
+  int multiprocessors = 0;
+  ASSERT_EQ(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0), cudaSuccess);
+  device_array<float> values(static_cast<std::size_t>(2 * multiprocessors) << 20U);
+  thrust::fill_n(thrust::device, values.data(), values.size(), value);
+  for (std::size_t const fewer : {1, 2 * multiprocessors * 1024 + 1}) {
+    span<float> const all = span(values.data(), values.size()).subspan(fewer);
+    EXPECT_EQ(sum(all), static_cast<float>(static_cast<double>(all.size()) * value));
+    span<float> const aligned(values.data(), all.size());
+    EXPECT_EQ(sum(aligned), sum(all));
+  }
 }
 
 class gpu_beyond_32_bits : public gpu_test {

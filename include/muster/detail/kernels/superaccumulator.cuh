@@ -20,7 +20,9 @@ class float_accumulator {
   static constexpr unsigned row_bits = Format::precision > 64 ? 16 : 8;
   static constexpr unsigned pieces = divide_up(Format::precision + row_bits - 1, 16);
   static constexpr unsigned rows = (split::highest_position + 16 * (pieces - 1)) / row_bits + 1;
-  static_assert(largest_share / warp_size <= 1U << 15U, "a counter takes 2^15 pieces of 16 bits");
+  // A lane may take one vector more than its even part, and a value from each ragged end.
+  static_assert(largest_share / warp_size + sizeof(uint4) + 2 <= 1U << 15U,
+                "a counter takes 2^15 pieces of 16 bits");
 
  public:
   struct storage {
@@ -104,8 +106,8 @@ class integer_accumulator {
   __device__ void add(typename Format::bits bits) { sum_.add(bits); }
 
   __device__ std::int64_t finish() {
-    partial const sum = reduce_block(
-        sum_, [](partial a, partial const& b) { return a.low += b.low, a.high += b.high, a; });
+    partial const sum =
+        reduce_block(sum_, [](partial a, partial const& b) { return a.low += b.low, a.high += b.high, a; });
     if (threadIdx.x == 0) shared_->low = sum.low, shared_->high = sum.high;
     __syncthreads();
     int const word = static_cast<int>(threadIdx.x);

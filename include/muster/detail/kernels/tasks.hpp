@@ -16,7 +16,7 @@ inline constexpr unsigned reduce_threads = 512;
 inline constexpr unsigned reduce_blocks_per_multiprocessor = 2;
 /// No block takes more. The float sum's 32-bit counters depend on that, and so do 32-bit positions in a
 /// share.
-inline constexpr std::size_t largest_share = std::size_t{1} << 20U;
+inline constexpr std::size_t largest_share = (std::size_t{1} << 20U) - 1024;
 
 /// The part of the input that one block reads.
 struct share {
