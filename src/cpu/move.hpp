@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "core/data.hpp"
@@ -64,8 +65,19 @@ void gather(core::column const& from, IndexAt index_at, std::size_t count, core:
   });
 }
 
+/// On this thread.
+inline void copy_values(core::column const from, std::size_t count, core::column const to) {
+  with_copier(from.width, [=](auto copy) {
+    // Copies of its own, which a store of bytes cannot change.
+    auto const [source, target, length] = std::tuple(from, to, count);
+    for (std::size_t i = 0; i < length; ++i) copy(target.at(i), source.at(i));
+  });
+}
+
 inline void copy_column(core::column const& from, std::size_t count, core::column const& to) {
-  gather(from, [](std::size_t i) { return i; }, count, to);
+  core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
+    copy_values(from.from(begin), end - begin, to.from(begin));
+  });
 }
 
 /// Each record `i` of `to` becomes record `index_at(i)` of `from`. A column that is both passes through
