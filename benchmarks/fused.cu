@@ -24,7 +24,7 @@ struct make_value {
   std::size_t spacing = (count >> 22U) + 2;
 
   [[nodiscard]] __host__ __device__ std::size_t peak() const { return count / 3 / spacing * spacing; }
-  [[nodiscard]] T sum_of_squares() const { return static_cast<T>((count - 1) / spacing + 1 + 3); }
+  [[nodiscard]] std::size_t sum_of_squares() const { return (count - 1) / spacing + 1 + 3; }
 
   __device__ T operator()(std::size_t i) const {
     return static_cast<T>(i == peak() ? 2 : i % spacing == 0 ? 1 : ldexp(unit_interval(scramble(i)), -50));
@@ -95,7 +95,7 @@ void hold_reduction(referee const& hold, std::size_t count, reduction what) {
     }
   };
   bool const is_search = what == reduction::max || what == reduction::argmax;
-  T const expected = is_search ? 4 : make.sum_of_squares();
+  auto const expected = static_cast<T>(is_search ? 4 : make.sum_of_squares());
   hold({clock_kind::device,
         count * sizeof(T) * (what >= reduction::sum_of_zip ? 2 : 1),
         {},

@@ -42,6 +42,7 @@ TEST_P(fused, sums_and_extremes_of_an_array) {
     SCOPED_TRACE(count);
     auto const values = make_values<float>(pattern::ordinary, count);
     std::vector<float> squares;
+    squares.reserve(count);
     for (float const value : values) squares.push_back(value * value);
     auto const data = place(values, 4);
     auto const key = host_device_key(square{});
@@ -69,6 +70,7 @@ TEST_P(fused, a_zip_with_a_count_is_reduced_and_sorted) {
   auto const values = make_values<double>(pattern::ordinary, capacity);
   for (std::size_t const live : {std::size_t{5}, std::size_t{2'400'001}}) {
     std::vector<double> products;
+    products.reserve(live);
     for (std::size_t i = 0; i < live; ++i) products.push_back(weights[i] * values[i]);
     auto const w = place(weights);
     auto const v = place(values);

@@ -264,6 +264,7 @@ TEST_P(complex_sums, are_exact_in_both_parts) {
     auto const real = make_values<double>(pattern::ordinary, count);
     auto const imaginary = make_values<double>(pattern::ordinary, count, 2);
     std::vector<sample> samples;
+    samples.reserve(count);
     for (std::size_t i = 0; i < count; ++i) samples.push_back({1, {real[i], imaginary[i]}});
     std::complex const expected(exact_total(real), exact_total(imaginary));
     auto const data = place(samples);

@@ -60,6 +60,7 @@ class wide_keys : public each_way {
       std::map<Key, int> groups;
       for (Key const& key : keys) ++groups[key];
       std::vector<int> sizes;
+      sizes.reserve(groups.size());
       for (auto const& group : groups) sizes.push_back(group.second);
       auto const names = place(std::vector<Key>(groups.size()));
       auto const counts = place(std::vector<int>(groups.size()));

@@ -176,6 +176,7 @@ TEST_P(zips, reductions_read_the_column_that_is_named) {
   auto const cells = make_values<std::uint8_t>(pattern::few_values, count);
   auto const masses = make_values<double>(pattern::ordinary, count);
   std::vector<std::array<float, 2>> speeds;
+  speeds.reserve(count);
   auto const second_speeds = make_values<float>(pattern::finite, count);
   for (float const speed : second_speeds) speeds.push_back({1, speed});
   auto const c = place(cells);
@@ -197,6 +198,7 @@ TEST_P(zips, reductions_read_the_column_that_is_named) {
   std::map<std::uint8_t, std::vector<double>> groups;
   for (std::size_t i = 0; i < count; ++i) groups[cells[i]].push_back(masses[i]);
   std::vector<double> expected;
+  expected.reserve(groups.size());
   for (auto const& group : groups) expected.push_back(exact_total(group.second));
   auto const names = place(std::vector<std::uint8_t>(groups.size()));
   auto const totals = place(std::vector<double>(groups.size()));

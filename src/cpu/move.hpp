@@ -86,7 +86,7 @@ template <class IndexAt>
 void reorder(core::array const& from, IndexAt index_at, core::array const& to, std::byte* spare = nullptr) {
   for (int i = 0; i < to.column_count && to.size() > 0; ++i) {
     core::column source = from.columns[i];
-    if (source.first == to.columns[i].first)
+    if (spare != nullptr && source.first == to.columns[i].first)
       core::parallel_copy(spare, std::exchange(source.first, spare), to.size() * source.width);
     gather(source, index_at, to.size(), to.columns[i]);
   }

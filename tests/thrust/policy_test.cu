@@ -93,6 +93,7 @@ TEST_F(gpu_thrust, sorts_take_zips_and_keys) {
     return std::pair(ints[i], floats[i]) > std::pair(ints[j], floats[j]);
   });
   std::vector<point> points;
+  points.reserve(count);
   for (std::size_t i = 0; i < count; ++i) points.push_back({floats[i], ints[i]});
   thrust::device_vector<int> n = ints;
   thrust::device_vector<float> x = floats;

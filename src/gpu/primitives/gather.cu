@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(threads, resident_blocks)
   previous.await();
   std::size_t const total = task.to.count.get();
   std::size_t const limit = task.from.count.get();
-  bool const checks = task.check.what != core::finding{};
+  bool const checks = task.check.what != core::finding::none;
   bool is_sound = true;
   // Neighbouring blocks share a tile, so its indices come from the cache.
   unsigned const columns = task.to.column_count;

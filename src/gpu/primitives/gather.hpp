@@ -18,7 +18,7 @@ void copy_table(job const& work, core::table const& from, core::table const& to,
 
 /// What a gather does about an order that is the caller's.
 struct order_check {
-  core::finding what{};  // none if the order is trusted
+  core::finding what = core::finding::none;  // as it is if the order is trusted
   finding_sink findings{};
   unsigned* is_bad = nullptr;  // starts as zero, if it is given
   /// A bit for each index, which starts as zero, if none may appear twice. Index i has a bit of word i modulo

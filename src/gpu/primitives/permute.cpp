@@ -47,7 +47,7 @@ bool permute(detail::call const& call, core::array const& order, std::vector<cor
         gather(work, batch, indices, spare, check);
         copy_table(work, spare, batch, check.is_bad);
       });
-      check.what = {};
+      check.what = core::finding::none;
     }
     if (work.waits()) work.read_back(is_bad, check.is_bad);
   });
