@@ -75,7 +75,7 @@ TEST_F(gpu_full_shares, overflow_no_counter) {
     span<float> const all(values.data() + fewer, values.size() - fewer);
     EXPECT_EQ(sum(all), static_cast<float>(static_cast<double>(all.size()) * value));
     span<float> const aligned(values.data(), all.size());
-    EXPECT_EQ(sum(aligned), sum(all));
+    EXPECT_EQ(sum(aligned), static_cast<float>(static_cast<double>(aligned.size()) * value));
   }
 }
 
