@@ -72,8 +72,7 @@ if(MUSTER_CUDA)
 endif()
 
 muster_discover_tests(muster_tests TEST_FILTER -*beyond_32_bits*)
-gtest_discover_tests(muster_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_FILTER *beyond_32_bits*
-  PROPERTIES RESOURCE_LOCK most_memory)
+muster_discover_tests(muster_tests TEST_FILTER *beyond_32_bits* PROPERTIES RESOURCE_LOCK most_memory)
 
 if(muster_highway_installed AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_sources(muster_tests PRIVATE support/older_processor.cpp)
