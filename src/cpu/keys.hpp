@@ -45,10 +45,10 @@ void copy_densely(core::column values, std::size_t count, Bits* dense);
 
 /// Calls `visit(batch, first)` over `[begin, end)`. A member or a function's values pass through a buffer
 /// that stays in the first-level cache.
-template <class Bits, class Visit>
+template <class Bits, std::size_t Most = batch<Bits>::most, class Visit>
 void for_each_batch(core::bound_key const& key, std::size_t begin, std::size_t end, Visit visit) {
   core::column const values = member_column(key);
-  std::array<Bits, batch<Bits>::most> buffer;
+  std::array<Bits, Most> buffer;
   for (std::size_t first = begin; first < end; first += buffer.size()) {
     batch<Bits> part{reinterpret_cast<std::byte const*>(buffer.data()), std::min(buffer.size(), end - first)};
     if (key.is_function()) {
@@ -67,7 +67,7 @@ template <class Bits, std::size_t Most, class Visit>
 void with_batch(core::bound_key const& key, std::size_t begin, std::size_t end, Visit visit) {
   static_assert(Most <= batch<Bits>::most);
   if (begin == end) return visit(batch<Bits>{nullptr, 0});
-  for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t /*first*/) { visit(keys); });
+  for_each_batch<Bits, Most>(key, begin, end, [&](batch<Bits> keys, std::size_t /*first*/) { visit(keys); });
 }
 
 inline constexpr std::size_t code_batch = 16;
