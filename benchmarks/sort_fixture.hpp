@@ -14,6 +14,9 @@
 #include "sort_peers.hpp"
 
 namespace bench {
+// nvcc's host compiler may be older than that of the other files, and number lambdas differently. Then the
+// linker would take one file's lambda for another's.
+inline namespace MUSTER_DIALECT {
 
 template <class Key>
 inline constexpr key_kind kind_of = std::is_same_v<Key, float>      ? key_kind::float32
@@ -78,4 +81,5 @@ class sort_fixture {
   std::uint64_t expected_ = 0;
 };
 
+}  // namespace MUSTER_DIALECT
 }  // namespace bench
