@@ -63,13 +63,16 @@ class table {
 
   std::size_t count;
   std::size_t size = 0;
+  std::vector<std::size_t> widths;  // of the columns
   std::vector<detail::key> keys;
-  blob records;
+  blob records;  // with the columns' values side by side
 
  private:
   void fill(dice& random, std::size_t key);
+  void cut_into_columns(dice& random);
 
-  std::vector<std::vector<long double>> numbers_;  // by key, record and element
+  std::vector<std::size_t> key_offsets_;           // within a whole record
+  std::vector<std::vector<long double>> numbers_;  // by key, record and element, the most significant first
 };
 
 template <class T>

@@ -7,17 +7,18 @@
 #include <algorithm>
 #include <cstddef>
 
+#include <muster/detail/kernels/previous_kernel.cuh>
+
 #include "gpu/runtime/job.hpp"
 #include "gpu/runtime/module.cuh"
 
 namespace muster::gpu_backend {
 
-inline constexpr unsigned warp_size = 32;
-
 struct grid {
   std::size_t blocks;
   unsigned threads;
   std::size_t shared_bytes = 0;
+  unsigned rows = 1;  // of blocks
 };
 
 /// The blocks for a kernel that loops over `tiles`.
@@ -42,17 +43,6 @@ __device__ __forceinline__ void for_each_task(unsigned count, Work work) {
 __device__ __forceinline__ void prefetch(void const* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
-
-/// The first parameter of every kernel that `launch` takes, since the kernel before it may still be running.
-struct previous_kernel {
-  /// Call it before touching memory that the previous kernel may use. It also lets the next kernel start.
-  __device__ __forceinline__ void await() const {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    cudaGridDependencySynchronize();
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
-  }
-};
 
 // nvcc is silent about unused parameters by default. With this, a kernel that does not await gets a warning.
 // One architecture is enough, and for others the toolkit's own headers would get it too.

@@ -30,6 +30,12 @@ struct launch_tuning {
   unsigned exclusive_from;
 };
 
+struct move_tuning {
+  /// `permute` moves its arrays together until their copies would pass this. The documented bounds on scratch
+  /// name it.
+  std::size_t permute_batch_bytes = std::size_t{512} << 20U;
+};
+
 struct sort_tuning {
   /// What one multiprocessor moves in the time that a second launch takes.
   std::size_t one_block_bytes = std::size_t{128} << 10U;
@@ -43,6 +49,8 @@ struct sort_tuning {
   std::size_t narrow_item = 8;
   /// Wider items are better sorted by their tags, and moved once.
   std::size_t widest_moved_item = 40;
+  /// So are items of more columns, since each column cuts their runs into shorter reads.
+  int most_moved_columns = 4;
   /// More records are sorted in pieces, and merged. A multiple of 16.
   std::size_t longest_piece = most_for_32_bits;
 };
@@ -96,11 +104,15 @@ struct reduce_tuning {
   std::size_t one_block_bytes = std::size_t{192} << 10U;
   /// The least that is worth a block of its own.
   std::size_t bytes_per_block = std::size_t{32} << 10U;
+  /// The same for a key function, which may take any time for each record.
+  std::size_t calls_per_block = 2048;
 };
 
 struct segmented_tuning {
   /// The least share of the merge path that is worth a warp's search for its start.
   std::size_t cost_per_warp = 512;
+  /// The warps that search for the offsets of cells at once.
+  std::size_t searching_warps;
 };
 
 struct top_k_tuning {
@@ -140,6 +152,7 @@ struct tuning {
   unsigned multiprocessors;
   std::size_t shared_bytes;
   launch_tuning launch;
+  move_tuning move;
   sort_tuning sort;
   sample_sort_tuning sample_sort;
   reduce_tuning reduce;
@@ -171,6 +184,7 @@ constexpr tuning generic_tuning(device_properties const& device) {
   sample.most_blocks_if_counted = 24 * multiprocessors;
   sample.short_segment_blocks = 12 * multiprocessors;
 
+  tuned.segmented.searching_warps = std::size_t{64} * multiprocessors;
   tuned.top_k.rows_for_warps = std::size_t{32} * multiprocessors;
   return tuned;
 }

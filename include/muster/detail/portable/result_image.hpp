@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <cstring>
 
+#include <muster/detail/portable/basics.hpp>
 #include <muster/result.hpp>
 
-#include "core/portable.hpp"
-
-namespace muster::core {
+namespace muster::detail {
+inline namespace portable {
 
 struct result_image {
   std::size_t index = no_index;
@@ -45,4 +45,5 @@ struct result_image {
   }
 };
 
-}  // namespace muster::core
+}  // namespace portable
+}  // namespace muster::detail
