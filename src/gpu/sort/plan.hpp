@@ -20,6 +20,7 @@ struct sort_shape {
   int key_bits = 0;             ///< Of the widest word.
   std::size_t key_words = 1;
   int columns = 1;
+  bool has_narrow_columns = false;  ///< Several, each of 4 or 8 B, and with an output that is aligned to 4.
   bool is_argsort = false;
   bool in_place = false;
   bool count_is_on_device = false;
@@ -135,6 +136,7 @@ inline sort_plan plan_sort(sort_shape const& shape, tuning const& tuned) {
     plan.sample = plan_sample_sort({shape.count, 1, shape.count, shape.count_is_on_device}, shape.segments,
                                    sorts_tags ? plan.code_size + plan.index_size : shape.item_size,
                                    plan.code_size, tuned);
+    plan.sample.joins_columns = !sorts_tags && shape.has_narrow_columns && tuned.sort.joins_columns;
   }
   return plan;
 }

@@ -67,6 +67,11 @@ sort_task plan_task(job const& work, sort_request const& request, core::key_list
   shape.in_place = task.in_place();
   shape.count_is_on_device = task.output.count.address != nullptr;
   shape.columns = task.output.column_count;
+  shape.has_narrow_columns =
+      shape.columns > 1 && task.as_items &&
+      std::ranges::all_of(task.as_items->to.in_use(), [](core::column const& each) {
+        return each.width <= 8 && core::common_alignment(each.first, each.width) >= sizeof(joined_word);
+      });
   shape.keys_are_members = core::are_members_of(task.output, keys);
   shape.item_size = task.as_items ? task.as_items->item_size() : 0;
   shape.has_radix_kernel = task.as_items && can_radix_sort(*task.as_items);

@@ -51,6 +51,7 @@ struct sort_tuning {
   std::size_t widest_moved_item = 40;
   /// So are items of more columns, since each column cuts their runs into shorter reads.
   int most_moved_columns = 4;
+  bool joins_columns = true;
   /// More records are sorted in pieces, and merged. A multiple of 16.
   std::size_t longest_piece = most_for_32_bits;
 };
