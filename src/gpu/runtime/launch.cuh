@@ -57,9 +57,10 @@ struct exactly {
   using type = T;
 };
 
+/// Inlined for each of many types, its lists of arguments would fill a small stack.
 template <class... Parameters>
-void launch(job const& work, void (*kernel)(previous_kernel, Parameters...), grid shape,
-            typename exactly<Parameters>::type... arguments) {
+[[gnu::noinline]] void launch(job const& work, void (*kernel)(previous_kernel, Parameters...), grid shape,
+                              typename exactly<Parameters>::type const&... arguments) {
   if (work.is_sizing_pass()) return work.load_kernel(reinterpret_cast<void const*>(kernel));
   previous_kernel previous;
   void* addresses[] = {&previous, const_cast<void*>(static_cast<void const*>(&arguments))...};
