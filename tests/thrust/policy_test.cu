@@ -7,6 +7,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/memory.h>
 #include <thrust/scan.h>
 #include <thrust/unique.h>
 
@@ -171,13 +172,15 @@ TEST_F(gpu_thrust, other_algorithms_give_thrusts_answer) {
 __global__ void sort_and_sum(float* values) {
   thrust::sort(par, values, values + 3);
   values[3] = thrust::reduce(par, values, values + 2);
-  values[0] = *thrust::lower_bound(par, values, values + 3, 3.0F);  // it takes scratch
+  auto const scratch = thrust::get_temporary_buffer<float>(par, 2);
+  values[0] = static_cast<float>(scratch.second);
+  thrust::return_temporary_buffer(par, scratch.first, scratch.second);
 }
 
 TEST_F(gpu_thrust, runs_in_sequence_in_a_kernel) {
   thrust::device_vector<float> x = std::vector{4.0F, 1.0F, 2.0F, 0.0F};
   sort_and_sum<<<1, 1>>>(x.data().get());
-  EXPECT_EQ(fetched(x), (std::vector{4.0F, 2.0F, 4.0F, 3.0F}));
+  EXPECT_EQ(fetched(x), (std::vector{2.0F, 2.0F, 4.0F, 3.0F}));
 }
 
 TEST_F(gpu_thrust, par_waits_and_par_nosync_can_be_captured) {
