@@ -113,6 +113,29 @@ TEST_P(gathering, takes_any_length_and_repeats) {
   }
 }
 
+// With 512 KB of L2 cache, as a tuning of the tests has, one of these columns fits, and three do not.
+TEST_P(gathering, takes_many_narrow_columns_by_a_coherent_order_and_one_at_random) {
+  constexpr std::size_t count = 100'003;
+  auto const values = make_values<int>(pattern::any_bits, count);
+  for (pattern const kind : {pattern::ascending, pattern::any_bits}) {
+    auto order = stable_order(make_values<int>(kind, count, 2));
+    std::swap(order.front(), order.back());
+    auto const indices = place(order);
+    std::vector<placed<int>> arrays;
+    while (arrays.size() < 6) arrays.push_back(place(values));
+    run([&](policy const& how) {
+      gather(how, indices, zip(arrays[0], arrays[1], arrays[2]), zip(arrays[3], arrays[4], arrays[5]));
+      permute(how, indices, arrays[0], arrays[1], arrays[2]);
+    });
+    for (auto const& array : arrays) EXPECT_TRUE(same_bytes(array.to_vector(), in_order(values, order)));
+    order[77] = order[5];
+    auto const repeating = place(order);
+    EXPECT_TRUE(refuses(
+        [&] { run([&](policy const& how) { permute(how, repeating, arrays[0], arrays[1], arrays[2]); }); },
+        "no permutation"));
+  }
+}
+
 TEST_P(gathering, reports_an_index_out_of_range_and_leaves_its_element) {
   auto const values = place(std::vector{10, 20, 30});
   auto const order = place(std::vector{2, 3, -1, 0});

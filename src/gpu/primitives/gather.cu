@@ -1,4 +1,5 @@
-// One kernel gathers all columns. A task is one column of a tile of records. Neighbouring threads take
+// One kernel gathers all columns. Where each is one word of the same size, a thread takes a record, and so
+// reads its index once. Otherwise a task is one column of a tile of records, and neighbouring threads take
 // neighbouring words of the output, so stores coalesce, and so do the loads of a wide value.
 #include <algorithm>
 #include <cstdint>
@@ -56,24 +57,33 @@ __device__ __forceinline__ void gather_tile(gather_task const& task, unsigned co
   });
 }
 
-/// False if an index is out of range, or has been named before.
+/// Returns the word that `is_new` needs, so that other loads can overlap the atomic.
+__device__ __forceinline__ unsigned name_index(order_check const& check, std::size_t index,
+                                               std::size_t limit) {
+  if (index >= limit || check.named == nullptr) return 0;
+  return atomicOr(&check.named[index & core::low_mask(check.word_bits)], 1U << (index >> check.word_bits));
+}
+
+/// False if the index is out of range, or has been named before.
+__device__ __forceinline__ bool is_new(order_check const& check, std::size_t index, std::size_t limit,
+                                       unsigned seen) {
+  return index < limit && (seen == 0 || (seen >> (index >> check.word_bits) & 1U) == 0);
+}
+
 template <class Index>
 __device__ __forceinline__ bool check_tile(order_check const& check, Index const* order, std::size_t limit,
                                            unsigned count) {
   bool is_sound = true;
-  block_move<threads, 8>(
-      count,
-      [&](unsigned i) {
-        std::size_t const index = order[i];
-        if (index >= limit || check.named == nullptr) return index >= limit ? 1U : 0U;
-        return atomicOr(&check.named[index & core::low_mask(check.word_bits)],
-                        1U << (index >> check.word_bits));
-      },
-      [&](unsigned i, unsigned seen) {
-        is_sound &= order[i] < limit && (check.named == nullptr ||
-                                         (seen >> (std::size_t{order[i]} >> check.word_bits) & 1U) == 0);
-      });
+  block_move<threads, 4>(
+      count, [&](unsigned i) { return name_index(check, order[i], limit); },
+      [&](unsigned i, unsigned seen) { is_sound &= is_new(check, order[i], limit, seen); });
   return is_sound;
+}
+
+/// For the whole block.
+__device__ __forceinline__ void report_unless_sound(order_check const& check, bool is_sound) {
+  if (__syncthreads_and(is_sound) != 0 || threadIdx.x != 0) return;
+  check.is_bad != nullptr ? check.findings.raise(*check.is_bad, check.what) : check.findings.log(check.what);
 }
 
 template <class Index>
@@ -94,15 +104,104 @@ __global__ void __launch_bounds__(threads, resident_blocks)
     gather_tile(task, column, order + first, limit, first, count);
     if (checks && column == 0) is_sound &= check_tile(task.check, order + first, limit, count);
   }
-  if (!checks || column != 0 || __syncthreads_and(is_sound) != 0 || threadIdx.x != 0) return;
-  task.check.is_bad != nullptr ? task.check.findings.raise(*task.check.is_bad, task.check.what)
-                               : task.check.findings.log(task.check.what);
+  if (checks && column == 0) report_unless_sound(task.check, is_sound);
+}
+
+/// Whether most of 32 evenly spaced indices lie close to the next one, so that their loads share sectors.
+template <class Index>
+__device__ __forceinline__ bool is_coherent(Index const* order, std::size_t count) {
+  constexpr Index close = 8;
+  std::size_t const place = (count - 1) / warp_size * (threadIdx.x % warp_size);
+  return __popc(__ballot_sync(~0U, count < 2 || static_cast<Index>(order[place + 1] - order[place] + close) <=
+                                                    2 * close)) > 16;
+}
+
+/// With several `gridDim.y`, one column fits in the L2 cache but all do not. Then an order at random takes
+/// the columns in turn, which finds most values in the cache, and a coherent one is left to the first row of
+/// blocks.
+template <class Word, class Index>
+__global__ void __launch_bounds__(threads, 8)
+    gather_records(previous_kernel const previous, __grid_constant__ gather_task const task,
+                   Index const* order) {
+  constexpr int batch = 32 / sizeof(Word);
+  previous.await();
+  std::size_t const total = task.to.count.get();
+  std::size_t const limit = task.from.count.get();
+  bool const takes_all = gridDim.y == 1 || is_coherent(order, total);
+  if (takes_all && blockIdx.y > 0) return;
+  bool const checks = task.check.what != core::finding::none && blockIdx.y == 0;
+  bool is_sound = true;
+  if (takes_all) {
+    for (std::size_t i = grid_thread(); i < total; i += grid_threads()) {
+      std::size_t const index = order[i];
+      unsigned const seen = checks ? name_index(task.check, index, limit) : 0;
+#pragma unroll 1
+      for (int first = 0; first < task.to.column_count && index < limit; first += batch) {
+        Word words[batch];
+#pragma unroll
+        for (int k = 0; k < batch; ++k) {
+          if (first + k < task.to.column_count)
+            words[k] = task.from.columns[first + k].template as<Word const>()[index];
+        }
+#pragma unroll
+        for (int k = 0; k < batch; ++k) {
+          if (first + k < task.to.column_count) task.to.columns[first + k].template as<Word>()[i] = words[k];
+        }
+      }
+      is_sound &= is_new(task.check, index, limit, seen);
+    }
+  } else {
+    constexpr unsigned tile = 4 * threads;
+    for (std::size_t first = std::size_t{blockIdx.x} * tile; first < total;
+         first += std::size_t{gridDim.x} * tile) {
+      auto const count = static_cast<unsigned>(::min(total - first, std::size_t{tile}));
+      block_move<threads, 4>(
+          count,
+          [&](unsigned i) {
+            return order[first + i] < limit
+                       ? task.from.columns[blockIdx.y].template as<Word const>()[order[first + i]]
+                       : Word{};
+          },
+          [&](unsigned i, Word word) {
+            if (order[first + i] < limit) task.to.columns[blockIdx.y].template as<Word>()[first + i] = word;
+          });
+      if (checks) is_sound &= check_tile(task.check, order + first, limit, count);
+    }
+  }
+  if (checks) report_unless_sound(task.check, is_sound);
+}
+
+/// The size of the one aligned word that each column has, or zero.
+std::size_t common_word(core::table const& from, core::table const& to) {
+  std::size_t const width = to.columns[0].width;
+  for (int i = 0; i < to.column_count; ++i) {
+    if (to.columns[i].width != width ||
+        move_width(from.columns[i].first, to.columns[i].first, width) != width)
+      return 0;
+  }
+  return width;
 }
 
 }  // namespace
 
 void gather(job const& work, core::table const& from, core::column order, core::table const& to,
             order_check const& check) {
+  if (std::size_t const word_size = common_word(from, to);
+      to.column_count >= work.tuned().move.fewest_columns_by_record && (word_size == 4 || word_size == 8)) {
+    bool const sweeps = from.bytes() > work.tuned().move.cached_bytes &&
+                        from.size() * word_size <= work.tuned().move.cached_bytes;
+    // Rows that turn out not to be needed take time to start, so they are short.
+    std::size_t const tiles = core::divide_up(to.size(), threads);
+    grid const shape{sweeps ? std::min<std::size_t>(tiles, 8 * work.tuned().multiprocessors)
+                            : sweeping_blocks(work, tiles),
+                     threads, 0, sweeps ? static_cast<unsigned>(to.column_count) : 1};
+    return core::with_word(word_size == 8, [&](auto word) {
+      with_integers(order, [&](auto* indices) {
+        launch(work, gather_records<decltype(word), std::decay_t<decltype(*indices)>>, shape,
+               {from, to, check, 0}, indices);
+      });
+    });
+  }
   std::size_t tile = threads * in_flight(1);
   std::size_t all_words = 0;
   std::size_t most_words = 0;

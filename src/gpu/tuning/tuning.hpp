@@ -34,6 +34,10 @@ struct move_tuning {
   /// `permute` moves its arrays together until their copies would pass this. The documented bounds on scratch
   /// name it.
   std::size_t permute_batch_bytes = std::size_t{512} << 20U;
+  /// From this many columns, a thread that gathers one record has enough loads under way.
+  int fewest_columns_by_record = 3;
+  /// Reads at random from so many bytes mostly hit the L2 cache.
+  std::size_t cached_bytes;
 };
 
 struct sort_tuning {
@@ -172,6 +176,8 @@ constexpr tuning generic_tuning(device_properties const& device) {
   tuned.launch.most_blocks = 256 * multiprocessors;
   tuned.launch.few_blocks = 3 * multiprocessors;
   tuned.launch.exclusive_from = 16 * multiprocessors;
+
+  tuned.move.cached_bytes = device.l2_bytes;
 
   tuned.sort.order_check_from = std::size_t{3000} * multiprocessors;
   tuned.sort.radix_from = std::size_t{7500} * multiprocessors;
