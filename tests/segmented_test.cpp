@@ -241,7 +241,7 @@ class cell_offsets : public each_way {};
 MUSTER_RUN_EACH_WAY(cell_offsets);
 
 TEST_P(cell_offsets, are_right_for_few_cells_and_for_many) {
-  for (std::size_t const count : {1, 1024, 700'001}) {
+  for (std::size_t const count : {1, 2048, 700'001, 3'000'001}) {
     for (int const cells : {3, 5000, 40'000, 600'000}) {
       // Half the records crowd into a few cells, and the highest third of the cells has only the last record.
       auto keys = make_values<int>(pattern::any_bits, count);

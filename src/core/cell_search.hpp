@@ -36,6 +36,12 @@ class cell_search {
     return key < encode_.flip || key - encode_.flip < cell;
   }
 
+  /// The first of `cells` that the key is below, or `cells`.
+  [[nodiscard]] MUSTER_PORTABLE std::size_t first_above(code loaded, std::size_t cells) const {
+    code const key = (loaded & encode_.magnitude_mask) ^ encode_.flip;
+    return key < encode_.flip ? 0 : key - encode_.flip < cells ? std::size_t{key - encode_.flip} + 1 : cells;
+  }
+
   /// The number of the first `count` records whose key is below `cell`.
   [[nodiscard]] std::size_t start_of(std::size_t cell, std::size_t count) const {
     std::size_t start = 0;

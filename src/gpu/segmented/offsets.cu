@@ -1,14 +1,15 @@
-// The offsets of cells, by binary search with few steps that wait for memory. A warp takes neighbouring
-// cells. First its lanes load all 31 keys that the next five steps could want, for the first cell and for the
-// last. Once those two have parted, every cell's answer is known to lie between theirs, and each lane goes on
-// alone in that short stretch.
+// The offsets of cells, by the binary search of `core::cell_search`, with few steps that wait for memory. Few
+// cells search the keys, and many are searched for in each tile of keys.
 #include <algorithm>
 #include <cstdint>
 
 #include "core/cell_search.hpp"
 #include "core/formats.hpp"
 #include "gpu/backend.hpp"
+#include "gpu/block/collectives.cuh"
+#include "gpu/block/move.cuh"
 #include "gpu/runtime/launch.cuh"
+#include "gpu/segmented/plan.hpp"
 
 namespace muster::gpu_backend {
 namespace {
@@ -23,13 +24,16 @@ struct bracket {
   Position high;
 };
 
+/// The lanes load all 31 keys that the next five steps could want, for the first cell and for the last, until
+/// those two have parted or no more than `spared_bits` of the answer are open.
 template <class Position, class Search>
 __device__ __forceinline__ bracket<Position> narrow(Search const& search, Position count,
-                                                    std::size_t first_cell, std::size_t last_cell) {
+                                                    std::size_t first_cell, std::size_t last_cell,
+                                                    int spared_bits = 0) {
   Position starts[2] = {};
   int open_bits = core::bit_width(count);
-  while (open_bits > 0 && (starts[1] - starts[0]) >> open_bits <= 1) {
-    int const steps = ::min(open_bits, steps_at_once);
+  while (open_bits > spared_bits && (starts[1] - starts[0]) >> open_bits <= 1) {
+    int const steps = ::min(open_bits - spared_bits, steps_at_once);
     open_bits -= steps;
     typename Search::code keys[2];
     bool exists[2];
@@ -54,8 +58,9 @@ __device__ __forceinline__ bracket<Position> narrow(Search const& search, Positi
   return {starts[0], ::min(static_cast<Position>(starts[1] | core::low_mask(open_bits)), count)};
 }
 
-/// A lane takes up to `Each` of the `per_warp` cells. `Position` has a bit to spare for the count.
-template <class Bits, class Position, int Each>
+/// A warp narrows `per_warp` neighbouring cells, and each lane then goes on alone. `Position` has a bit to
+/// spare.
+template <class Bits, class Position>
 __global__ void __launch_bounds__(threads)
     search_cells(previous_kernel const previous, core::cell_search<Bits> const search,
                  core::live_count const live, core::column const offsets, std::size_t const cells,
@@ -75,26 +80,74 @@ __global__ void __launch_bounds__(threads)
 
     // A step to a position outside the bracket needs no key.
     int const open_bits = core::bit_width(low ^ high);
-    Position starts[Each];
-#pragma unroll
-    for (Position& start : starts) start = low >> open_bits << open_bits;
+    Position start = low >> open_bits << open_bits;
 #pragma unroll 1
     for (Position step = (Position{1} << open_bits) / 2; step > 0; step /= 2) {
-      typename core::cell_search<Bits>::code keys[Each];
-#pragma unroll
-      for (int k = 0; k < Each; ++k) keys[k] = search.load(::min(::max(starts[k] + step, low + 1), high) - 1);
-#pragma unroll
-      for (int k = 0; k < Each; ++k) {
-        Position const next = starts[k] + step;
-        if (next <= low || (next <= high && search.is_below(keys[k], first + k * warp_size + lane)))
-          starts[k] = next;
-      }
+      Position const next = start + step;
+      if (next <= low || (next <= high && search.is_below(search.load(next - 1), first + lane))) start = next;
     }
+    if (first + lane <= last) core::set_index(offsets, first + lane, start);
+  }
+}
+
+constexpr int tile_bits = 11;
+constexpr unsigned tile = 1U << tile_bits;
+/// So many neighbouring cells that all start in one tile get a block of their own.
+constexpr unsigned chunk = 8 * threads;
+
+/// A block takes the cells whose searches end in its tile. The keys on the way there tell which those are,
+/// and their places are known, so all of the block's loads are under way at once. The first blocks each take
+/// a chunk instead.
+template <class Bits>
+__global__ void __launch_bounds__(threads)
+    search_tiles(previous_kernel const previous, core::cell_search<Bits> const search,
+                 core::live_count const live, core::column const offsets, unsigned const cells,
+                 unsigned const chunks) {
+  __shared__ unsigned first_above[tile];
+  __shared__ bracket<unsigned> owned;  // from `low`, and below `high`
+  previous.await();
+  auto const count = static_cast<unsigned>(live.get());
+  bool const takes_chunk = blockIdx.x < chunks;
+  unsigned begin = (blockIdx.x - chunks) * tile;
+  if (takes_chunk) {
+    auto const [low, high] =
+        narrow(search, count, blockIdx.x * chunk, (blockIdx.x + 1) * chunk - 1, tile_bits);
+    if (low / tile != high / tile) return;
+    begin = low;
+  }
+  if (begin > count) return;
+  auto const above = [&](unsigned next) {
+    return next <= count ? static_cast<unsigned>(search.first_above(search.load(next - 1), cells)) : cells;
+  };
+
+  // Lane b takes the step that settles bit b.
+  unsigned const bit = 1U << threadIdx.x % warp_size;
+  bool const is_on_path = threadIdx.x < warp_size && bit >= tile;
+  unsigned const on_path = is_on_path ? above((begin | bit) & (0 - bit)) : 0;
+  block_move<threads, tile / threads>(
+      tile - 1, [&](unsigned i) { return above(begin + i + 1); },
+      [&](unsigned i, unsigned cell) { first_above[i] = cell; });
+  if (threadIdx.x < warp_size) {
+    unsigned const low =
+        across_warp<cooperative_groups::greater>(is_on_path && (begin & bit) != 0 ? on_path : 0);
+    unsigned const high =
+        across_warp<cooperative_groups::less>(is_on_path && (begin & bit) == 0 ? on_path : cells);
+    if (threadIdx.x == 0)
+      owned = {takes_chunk ? blockIdx.x * chunk : low, takes_chunk ? (blockIdx.x + 1) * chunk : high};
+  }
+  __syncthreads();
+
+  // The tile's own block leaves out the whole chunks.
+  auto const [low, high] = owned;
+  unsigned const chunks_begin = (low + chunk - 1) / chunk * chunk;
+  unsigned const left_out = takes_chunk || high < chunks_begin ? 0 : high / chunk * chunk - chunks_begin;
+  for (unsigned i = low + threadIdx.x; i + left_out < high; i += threads) {
+    unsigned const cell = i < chunks_begin ? i : i + left_out;
+    unsigned start = 0;
 #pragma unroll
-    for (int k = 0; k < Each; ++k) {
-      if (std::size_t const cell = first + k * warp_size + lane; cell <= last)
-        core::set_index(offsets, cell, starts[k]);
-    }
+    for (unsigned step = tile / 2; step > 0; step /= 2)
+      start += first_above[start + step - 1] <= cell ? step : 0;
+    core::set_index(offsets, cell, begin + start);
   }
 }
 
@@ -105,18 +158,20 @@ void find_offsets(detail::call const& call, core::bound_key const& key, core::ar
     work.avoid_allocation_nodes();
     core::column const keys = work.column(key);
     core::column const output = work.output(offsets).columns[0];
-    // A warp takes the fewest cells that leave one wave of warps.
-    std::size_t const wanted = core::divide_up(offsets.size(), work.tuned().segmented.searching_warps);
-    unsigned const per_warp = wanted == 1 ? 1 : wanted <= warp_size ? warp_size : 4 * warp_size;
-    grid const shape{sweeping_blocks(work, core::divide_up(offsets.size(), per_warp * (threads / warp_size))),
-                     threads};
+    std::size_t const count = key.source.size();
+    std::size_t const cells = offsets.size();
+    unsigned const per_warp = plan_cells_per_warp(count, keys.stride, cells, work.tuned());
     core::with_bits(key.key.type, [&](auto bits) {
       using bits_type = decltype(bits);
-      auto* const kernel = key.source.size() >> 31U != 0 ? search_cells<bits_type, std::uint64_t, 4>
-                           : per_warp > warp_size        ? search_cells<bits_type, std::uint32_t, 4>
-                                                         : search_cells<bits_type, std::uint32_t, 1>;
-      launch(work, kernel, shape, core::cell_search<bits_type>(key.key, keys), key.source.count, output,
-             offsets.size(), per_warp);
+      core::cell_search<bits_type> const search(key.key, keys);
+      if (per_warp == 0)
+        return launch(work, search_tiles<bits_type>, {cells / chunk + count / tile + 1, threads}, search,
+                      key.source.count, output, cells, cells / chunk);
+      launch(
+          work,
+          count >> 31U != 0 ? search_cells<bits_type, std::uint64_t> : search_cells<bits_type, std::uint32_t>,
+          {sweeping_blocks(work, core::divide_up(cells, per_warp * (threads / warp_size))), threads}, search,
+          key.source.count, output, cells, per_warp);
     });
   });
 }

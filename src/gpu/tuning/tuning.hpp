@@ -116,7 +116,10 @@ struct reduce_tuning {
 struct segmented_tuning {
   /// The least share of the merge path that is worth a warp's search for its start.
   std::size_t cost_per_warp = 512;
-  /// The warps that search for the offsets of cells at once.
+  /// What can be read in the time of any search for offsets, and of each further cell's.
+  std::size_t bytes_per_search = std::size_t{8} << 20U;
+  std::size_t bytes_per_cell = 512;
+  /// Up to this many cells take a warp each. More would queue for the keys of the first steps.
   std::size_t searching_warps;
 };
 
@@ -191,7 +194,7 @@ constexpr tuning generic_tuning(device_properties const& device) {
   sample.most_blocks_if_counted = 24 * multiprocessors;
   sample.short_segment_blocks = 12 * multiprocessors;
 
-  tuned.segmented.searching_warps = std::size_t{64} * multiprocessors;
+  tuned.segmented.searching_warps = std::size_t{16} * multiprocessors;
   tuned.top_k.rows_for_warps = std::size_t{32} * multiprocessors;
   return tuned;
 }
