@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(muster VERSION 0.5.0 DESCRIPTION "Sorts, extremes and exact sums of structs, on the GPU and the CPU" LANGUAGES CXX)
+project(muster VERSION 0.4.1 DESCRIPTION "Sorts, extremes and exact sums of structs, on the GPU and the CPU" LANGUAGES CXX)
 
 option(MUSTER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})

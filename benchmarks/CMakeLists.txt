@@ -32,9 +32,9 @@ if(MUSTER_PEER_RAFT)
 endif()
 
 add_library(muster_contests OBJECT
-  beyond_32_bits.cu fused.cu groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segment_offsets.cu segment_reductions.cu
+  beyond_32_bits.cu groups.cu host_calls.cpp host_sorts.cpp interfaces.cu main.cpp reductions.cu segment_offsets.cu segment_reductions.cu
   segment_sorts.cu separate_arrays.cu several_keys.cu short_keys.cu sort_input.cu sorts.cpp stopwatch.cu top_k.cu
-  thrust_policy.cu workloads.cu)
+  workloads.cu)
 target_link_libraries(muster_contests PUBLIC muster_referee CUDA::cudart_static)
 set_source_files_properties(main.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 muster_set_warnings(muster_contests)

@@ -62,8 +62,6 @@ std::string count_name(std::size_t count);
 std::string class_of(std::string const& family, std::size_t count, bool is_presorted = false);
 
 void add_reduction_contests();
-void add_fused_contests();
-void add_thrust_policy_contests();
 void add_several_key_contests();
 void add_sort_contests();
 void add_beyond_32_bits_contest();

@@ -41,8 +41,6 @@ int main(int argc, char** argv) {
     start_gpu_for_host_data();
     bench::add_beyond_32_bits_contest();  // first, while the pools are empty
     bench::add_reduction_contests();
-    bench::add_fused_contests();
-    bench::add_thrust_policy_contests();
     bench::add_several_key_contests();
     bench::add_sort_contests();
     bench::add_short_key_contests();

@@ -41,7 +41,7 @@ void hold_offsets(referee const& hold, segment_fixture const& fixture) {
 
 void add_segment_offset_contests() {
   for (int const count : {1'000'000, 1 << 24}) {
-    for (int const mean : {4, 32, 256, 1 << 14}) {
+    for (int const mean : {4, 256, 1 << 14}) {
       segment_shape const shape{segment_shape::lengths::uniform, mean};
       add_contest("segment_offsets", count_name(count) + "/" + shape.name(),
                   [=](referee const& hold) { hold_offsets(hold, segment_fixture(shape.offsets(count))); });

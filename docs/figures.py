@@ -49,18 +49,13 @@ def sorting_parts(run):
             ("Records of 4 to 16 B by 8 to 21 bits", r"short_keys/\d+B/.*/{}"),
             ("32-bit keys and values in two arrays", "separate_arrays/uint32/{}"),
             ("The same with 64-bit keys", "separate_arrays/uint64/{}"),
-            ("Two or three arrays, against muster on structs", r"separate_or_structs/.*/{}"),
         ],
     )
     others = run.listing(
         "",
         [
-            *(
-                (f"{call} of 8 arrays, {count}, {cells}", f"{family}/{count}/{cells}")
-                for call, family in (("`sort_into`", "8_arrays"), ("`gather`", "gather"), ("`permute`", "permute"))
-                for count in ("2^18", "2^23")
-                for cells in ("coherent", "random")
-            ),
+            ("8 arrays of 2^18 by a 21-bit cell", "separate_arrays/8_arrays/2^18"),
+            ("The same of 2^23", "separate_arrays/8_arrays/2^23"),
             ("4.4 billion 32-bit keys", "beyond_32_bits/uint32/4400000000"),
         ],
     )
@@ -218,11 +213,7 @@ def performance_parts(run):
                 ("`argmax`, likewise", "argmax/.*"),
                 ("`max`, against CUB's, which has no rule for NaN", "max/.*"),
                 ("Of a member", "(sum|argmax|max)_member/.*"),
-                ("Of a key function of 16 B and 100 B records", "(sum|argmax|max)_function/.*"),
-                ("Sums of squares and of products by a function, from 2^22", "fused_sum/.*"),
-                ("Extremes of squares, likewise", "fused_extreme/.*"),
-                ("Exact `dot` of floats, likewise", "dot/.*"),
-                ("Of doubles", "dot_double/.*"),
+                ("Of a key function", "(sum|argmax|max)_function/.*"),
                 ("`bounds` and `sums` of three keys", "several_keys/.*"),
                 ("10^5 to 5 x 10^6 floats", r"\w+_middling/.*"),
                 ("Blocking, up to 10^4, against Thrust and CUB with a copy", "blocking_small/.*"),
@@ -270,15 +261,6 @@ def performance_parts(run):
             [
                 ("Sorts of floats in segments", "segmented_sort/float/{}/.*"),
                 ("Of 16 B records", "segmented_sort/16B/{}/.*"),
-            ],
-        ),
-        "thrust": run.by_count(
-            {"1000": "10^3", "100000": "10^5", "2^22": "2^22", "2^27": "2^27"},
-            [
-                ("Sorts", r"par/sort\w*/{}"),
-                ("Sums and inner products", r"par/(\w*reduce|inner_product)/{}"),
-                ("Extremes", r"par/\w+_element/{}"),
-                ("Thrust's own scan and `copy_if`", "par_others/.*/{}"),
             ],
         ),
         "offsets": run.summary(

@@ -26,7 +26,6 @@ if(MUSTER_CUDA)
 
   add_gpu_sample(particles)
   add_gpu_sample(option_pricing)
-  add_gpu_sample(thrust_program)
   if(TARGET CUDA::cublas)
     add_gpu_sample(matrix_product CUDA::cublas)
   endif()

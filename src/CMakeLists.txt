@@ -12,7 +12,6 @@ add_library(muster ${muster_linkage}
   cpu/keys.cpp
   cpu/offsets.cpp
   cpu/permute.cpp
-  cpu/reduce/dot.cpp
   cpu/reduce/extremes.cpp
   cpu/reduce/segment_sums.cpp
   cpu/reduce/sum.cpp
@@ -33,11 +32,8 @@ add_library(muster ${muster_linkage}
   dispatch/device.cpp
   dispatch/device_array.cpp
   dispatch/dispatcher.cpp
-  dispatch/dot.cpp
   dispatch/extremes.cpp
   dispatch/for_components.cpp
-  dispatch/gather.cpp
-  dispatch/indices.cpp
   dispatch/permute.cpp
   dispatch/route.cpp
   dispatch/scratch.cpp
@@ -54,17 +50,14 @@ if(MUSTER_CUDA)
     gpu/group/hash_aggregate.cu
     gpu/primitives/check_order.cu
     gpu/primitives/copy_column.cu
-    gpu/primitives/counts.cu
     gpu/primitives/cycles.cu
     gpu/primitives/encode.cu
     gpu/primitives/gather.cu
-    gpu/primitives/indices.cu
     gpu/primitives/merge.cu
-    gpu/primitives/permute.cpp
+    gpu/primitives/permute.cu
     gpu/primitives/radix_tags.cu
     gpu/primitives/runs.cu
     gpu/primitives/segments.cu
-    gpu/reduce/dot.cu
     gpu/reduce/extremes.cu
     gpu/reduce/sum.cu
     gpu/runtime/context.cpp
@@ -81,14 +74,12 @@ if(MUSTER_CUDA)
     gpu/runtime/readiness.cpp
     gpu/runtime/scratch_block.cpp
     gpu/runtime/scratch_pool.cpp
-    gpu/runtime/small_block_cache.cpp
     gpu/runtime/staging.cpp
     gpu/runtime/stream.cpp
     gpu/runtime/trace.cpp
     gpu/runtime/transfer.cpp
     gpu/segmented/extremes.cu
-    gpu/segmented/offsets.cu
-    gpu/segmented/segmented.cpp
+    gpu/segmented/segmented.cu
     gpu/segmented/sum.cu
     gpu/sort/pieces.cpp
     gpu/sort/radix_records.cu

@@ -35,12 +35,10 @@ endfunction()
 add_executable(muster_tests
   bare_keys_test.cpp
   by_key_test.cpp
-  by_test.cpp
   counted_test.cpp
   cpu_groups_test.cpp
   cpu_sort_test.cpp
   device_array_test.cpp
-  dot_test.cpp
   extremes_test.cpp
   host_data_test.cpp
   keys_test.cpp
@@ -57,9 +55,7 @@ add_executable(muster_tests
   sort_test.cpp
   sum_test.cpp
   top_k_test.cpp
-  wait_test.cpp
-  wide_keys_test.cpp
-  zip_test.cpp)
+  wait_test.cpp)
 target_include_directories(muster_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(muster_tests PRIVATE muster_test_support OpenMP::OpenMP_CXX)
 
@@ -72,7 +68,7 @@ if(MUSTER_CUDA)
   target_link_libraries(muster_injected_tuning PRIVATE muster_test_support)
   muster_set_test_options(muster_injected_tuning)
   target_link_libraries(muster_tests PRIVATE muster_injected_tuning)
-  target_sources(muster_tests PRIVATE fused_test.cu graphs_test.cpp host_memory_test.cpp key_function_test.cu large_test.cu streams_test.cu)
+  target_sources(muster_tests PRIVATE graphs_test.cpp host_memory_test.cpp key_function_test.cu large_test.cu streams_test.cu)
 endif()
 
 muster_discover_tests(muster_tests TEST_FILTER -*beyond_32_bits*)
@@ -112,19 +108,8 @@ add_misuse_test(STRUCT_AS_KEY "for a struct, name a member")
 add_misuse_test(EXTREME_OF_ARRAY "would pass for a bounding box")
 add_misuse_test(CONST_RANGE "so it cannot be const")
 add_misuse_test(NARROW_ORDER "32-bit or 64-bit integers")
-add_misuse_test(TWO_ITERATORS "takes a range where Thrust takes two iterators")
-add_misuse_test(TWO_ITERATORS_AND_A_POLICY "takes a range where Thrust takes two iterators")
-add_misuse_test(COMPARATOR_AS_KEY "takes keys, not comparators")
-add_misuse_test(SORT_WITH_COMPARATOR "takes no comparator or key, so write sort_by")
-add_misuse_test(SORT_WITH_VALUES "write sort_by_key")
-add_misuse_test(VALUES_AS_KEY "write sort_by_key")
-set_tests_properties(misuse.TWO_ITERATORS misuse.TWO_ITERATORS_AND_A_POLICY misuse.COMPARATOR_AS_KEY misuse.SORT_WITH_COMPARATOR
-  misuse.SORT_WITH_VALUES misuse.VALUES_AS_KEY PROPERTIES FAIL_REGULAR_EXPRESSION "error: .*error: ")
-add_misuse_test(MEMBER_OF_ZIP "a zip's key names its column")
-add_misuse_test(SORT_OF_INDICES "no memory behind it")
 set(what_to_write "In a file that nvcc compiles, write \\[\\] __host__ __device__")
 add_misuse_test(PLAIN_LAMBDA_ON_DEVICE_ARRAY "${what_to_write}")
-add_misuse_test(PLAIN_LAMBDA_ON_DEVICE_ZIP "${what_to_write}")
 add_misuse_test(DECLARED_FUNCTOR_WITHOUT_NVCC "${what_to_write}")
 if(MUSTER_CUDA)
   add_misuse_test(PLAIN_LAMBDA_ON_DEVICE_VECTOR "${what_to_write}" ${CMAKE_CUDA_COMPILER} -x cu --extended-lambda -c)
@@ -146,7 +131,6 @@ add_subdirectory(views)
 if(MUSTER_CUDA)
   add_subdirectory(failures)
   add_subdirectory(handwritten)
-  add_subdirectory(thrust)
 endif()
 if(MUSTER_MPI)
   add_subdirectory(mpi)

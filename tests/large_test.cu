@@ -72,7 +72,7 @@ TEST_F(gpu_full_shares, overflow_no_counter) {
   device_array<float> values(static_cast<std::size_t>(2 * multiprocessors) << 20U);
   thrust::fill_n(thrust::device, values.data(), values.size(), value);
   for (std::size_t const fewer : {1, 2 * multiprocessors * 1024 + 1}) {
-    span<float> const all = span(values.data(), values.size()).subspan(fewer);
+    span<float> const all(values.data() + fewer, values.size() - fewer);
     EXPECT_EQ(sum(all), static_cast<float>(static_cast<double>(all.size()) * value));
     span<float> const aligned(values.data(), all.size());
     EXPECT_EQ(sum(aligned), static_cast<float>(static_cast<double>(aligned.size()) * value));

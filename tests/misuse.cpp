@@ -28,25 +28,6 @@ void misuse([[maybe_unused]] std::vector<point>& points) {
 #elif defined(NARROW_ORDER)
   std::vector<short> order;
   muster::argsort(points, order, &point::id);
-#elif defined(TWO_ITERATORS)
-  muster::sort(points.begin(), points.end());
-#elif defined(TWO_ITERATORS_AND_A_POLICY)
-  muster::sort(muster::gpu, points.data(), points.data() + 1);
-#elif defined(COMPARATOR_AS_KEY)
-  muster::sort_by(points, [](point const& a, point const& b) { return a.id < b.id; });
-#elif defined(SORT_WITH_COMPARATOR)
-  muster::sort(std::vector<int>(), std::greater<>());
-#elif defined(SORT_WITH_VALUES)
-  muster::sort(std::vector<int>(), points);
-#elif defined(VALUES_AS_KEY)
-  muster::sort_by(std::vector<int>(), points);
-#elif defined(MEMBER_OF_ZIP)
-  muster::sort_by(muster::zip(points, points), &point::id);
-#elif defined(SORT_OF_INDICES)
-  muster::sort(muster::indices<int>(3));
-#elif defined(PLAIN_LAMBDA_ON_DEVICE_ZIP)
-  muster::device_array<int> ids(3);
-  auto total = muster::sum(muster::zip(ids, muster::indices<int>(3)), [](int id, int i) { return id * i; });
 #elif defined(PLAIN_LAMBDA_ON_DEVICE_ARRAY)
   muster::device_array<point> on_device(points);
   muster::sort_by(on_device, muster::descending([](point const& p) { return p.id; }));

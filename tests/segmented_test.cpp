@@ -237,36 +237,5 @@ TEST_P(segmented, offsets_count_the_keys_below_each_cell) {
 
 MUSTER_RUN_EACH_WAY(segmented);
 
-class cell_offsets : public each_way {};
-MUSTER_RUN_EACH_WAY(cell_offsets);
-
-TEST_P(cell_offsets, are_right_for_few_cells_and_for_many) {
-  for (std::size_t const count : {1, 2048, 700'001, 3'000'001}) {
-    for (int const cells : {3, 5000, 40'000, 600'000}) {
-      // Half the records crowd into a few cells, and the highest third of the cells has only the last record.
-      auto keys = make_values<int>(pattern::any_bits, count);
-      for (std::size_t i = 0; i < count; ++i)
-        keys[i] = (keys[i] & 0x7fffffff) % (i % 2 == 0 ? cells * 2 / 3 : 9) - 2;
-      keys.back() = cells - 2;
-      auto const unsorted = place(keys);
-      std::vector<std::uint32_t> on_cpu(cells);
-      segment_offsets(cpu, keys, on_cpu);
-      std::ranges::sort(keys);
-      std::vector<std::uint32_t> expected(cells);
-      for (int cell = 0; cell < cells; ++cell)
-        expected[cell] = static_cast<std::uint32_t>(std::ranges::lower_bound(keys, cell) - keys.begin());
-      auto const sorted = place(keys);
-      auto const offsets = place(std::vector<std::uint32_t>(cells));
-      auto const of_unsorted = place(std::vector<std::uint32_t>(cells));
-      run([&](policy const& how) {
-        segment_offsets(how, sorted, offsets);
-        segment_offsets(how, unsorted, of_unsorted);
-      });
-      EXPECT_TRUE(same_bytes(offsets.to_vector(), expected)) << count << " in " << cells;
-      EXPECT_TRUE(same_bytes(of_unsorted.to_vector(), on_cpu)) << "records out of order have one answer too";
-    }
-  }
-}
-
 }  // namespace
 }  // namespace muster::test

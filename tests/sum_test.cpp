@@ -1,6 +1,5 @@
 #include <cfloat>
 #include <cmath>
-#include <complex>
 #include <cstdint>
 #include <limits>
 #include <stdexcept>
@@ -247,35 +246,6 @@ TEST_F(gpu_sums, of_many_equal_values_fill_no_counter) {
   constexpr std::size_t count = std::size_t{264} << 20U;
   for (float const value : {0x1.fffffep+1F, -0x1.fffffep-6F}) {
     EXPECT_EQ(sum(gpu, std::vector(count, value)), static_cast<float>(static_cast<double>(value) * count));
-  }
-}
-
-class complex_sums : public each_way {};
-MUSTER_RUN_EACH_WAY(complex_sums);
-
-TEST_P(complex_sums, are_exact_in_both_parts) {
-  EXPECT_EQ(sum(where(), place(std::vector<std::complex<float>>{{1e30F, 1}, {1, 2}, {-1e30F, 3}})),
-            std::complex<float>(1, 6));
-  struct sample {
-    int id;
-    std::complex<double> amplitude;
-  };
-  for (std::size_t const count : {0, 7, 200'003}) {
-    auto const real = make_values<double>(pattern::ordinary, count);
-    auto const imaginary = make_values<double>(pattern::ordinary, count, 2);
-    std::vector<sample> samples;
-    samples.reserve(count);
-    for (std::size_t i = 0; i < count; ++i) samples.push_back({1, {real[i], imaginary[i]}});
-    std::complex const expected(exact_total(real), exact_total(imaginary));
-    auto const data = place(samples);
-    auto const written = written_by<std::complex<double>>(
-        [&](policy const& how, auto* out) { sum_into(how, data, out, &sample::amplitude); });
-    EXPECT_EQ(written.value, expected);
-    EXPECT_EQ(written.count, count);
-    EXPECT_EQ(sums(where(), data, &sample::amplitude, &sample::id),
-              std::tuple(expected, static_cast<std::int64_t>(count)));
-    EXPECT_EQ(sum(cpu, samples, [](sample const& each) { return std::conj(each.amplitude); }),
-              std::conj(expected));
   }
 }
 

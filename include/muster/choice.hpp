@@ -13,7 +13,7 @@ enum class operation : std::uint8_t {
   segmented_sort,  ///< `segmented_sort_by`. With segments of 1,000 and more on average, it counts as a sort.
   by_key,          ///< `sum_by_key` and its kin.
   top_k,           ///< `top_k` and its kin.
-  reduction,       ///< Sums and extremes, segmented or not, `dot`, `segment_offsets`, `gather` and `permute`.
+  reduction,       ///< Sums and extremes, segmented or not, `segment_offsets` and `permute`.
 };
 
 /// Whether that operation on `count` host records would now go to the GPU, given the threads that OpenMP

@@ -60,7 +60,6 @@ class device_array {
   template <class Range, std::enable_if_t<std::is_same_v<detail::element_t<Range const>, T>, int> = 0>
   explicit device_array(Range const& source) : storage_(detail::describe_input(source), alignof(T), true) {
     static_assert(!detail::is_counted<Range>, "muster::device_array needs a size that the host knows.");
-    static_assert(!detail::is_zip<Range>, "muster::device_array copies an array, not a zip or indices.");
   }
 
   [[nodiscard]] T* data() noexcept { return static_cast<T*>(storage_.data()); }

@@ -6,7 +6,6 @@
 #include <type_traits>
 
 #include <muster/detail/describe_key.hpp>
-#include <muster/detail/portable/fixed_point.hpp>
 #include <muster/detail/ranges.hpp>
 #include <muster/policy.hpp>
 
@@ -15,12 +14,11 @@ namespace detail {
 
 template <class T>
 struct total_of {
-  static_assert(!std::is_enum_v<T> && !array_traits<T>::is_array && !is_wide_integer<T>,
-                "muster sums numbers, not enums, arrays or 128-bit integers.");
+  static_assert(!std::is_enum_v<T> && !array_traits<T>::is_array,
+                "muster sums numbers, not enums or arrays.");
   using integer = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
-  using type =
-      std::conditional_t<std::is_integral_v<T>, integer,
-                         std::conditional_t<std::is_same_v<T, double> || parts_of<T>::count == 2, T, float>>;
+  using type = std::conditional_t<std::is_integral_v<T>, integer,
+                                  std::conditional_t<std::is_same_v<T, double>, double, float>>;
 };
 
 }  // namespace detail
@@ -31,8 +29,11 @@ using sum_t = typename detail::total_of<T>::type;
 
 namespace detail {
 
+/// Two flags for infinities, then base-2^32 digits that span the total's range and 64 bits more.
+template <class Total>
+inline constexpr std::size_t sum_words = 2 + (std::is_integral_v<Total> ? 4 : (sizeof(Total) == 4 ? 11 : 68));
+
 MUSTER_API void add_value(scalar type, void const* value, std::int64_t* words) noexcept;
-/// A complex key's imaginary part goes to the words from `sum_words<double>` on.
 MUSTER_API void add_range(call const& call, range const& input, key const& key, std::int64_t* words);
 MUSTER_API void add_sum(scalar type, std::int64_t const* other, std::int64_t* words) noexcept;
 MUSTER_API void round_sum(scalar type, std::int64_t const* words, void* total);
@@ -41,7 +42,7 @@ inline namespace MUSTER_DIALECT {
 
 template <class Range, class Key>
 struct summand {
-  using traits = range_key<Range const, Key, in_sum>;
+  using traits = range_key<Range const, Key>;
   using type = typename traits::value;
   static_assert(!traits::changes_order,
                 "muster: descending and low_bits name an order, which a sum has not.");
@@ -54,9 +55,6 @@ struct summand {
 /// processor that made them can change `value()`. It is trivially copyable, so it can be sent as bytes.
 template <class T>
 class exact_sum {
-  static_assert(detail::parts_of<T>::count == 1,
-                "muster::exact_sum takes real numbers, so keep one for each part.");
-
  public:
   void add(T value) noexcept { detail::add_value(type, &value, words_.data()); }
 

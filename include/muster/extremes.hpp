@@ -9,7 +9,6 @@
 #include <type_traits>
 
 #include <muster/detail/describe_key.hpp>
-#include <muster/detail/portable/ranking.hpp>
 #include <muster/detail/ranges.hpp>
 #include <muster/policy.hpp>
 #include <muster/result.hpp>
@@ -31,6 +30,7 @@ struct min_max {
 namespace detail {
 
 enum class extreme : std::uint8_t { min, max, both };
+enum class report : std::uint8_t { key, record };
 
 /// Writes a result for each key.
 MUSTER_API void find_extremes(call const& call, range const& input, span<key const> keys, extreme which,
@@ -41,9 +41,8 @@ inline namespace MUSTER_DIALECT {
 template <extreme Which, report What, class Range, class Key>
 struct extreme_call {
   using record = element_t<Range const>;
-  using traits = range_key<Range const, Key, in_search<Which == extreme::both ? 2 : 1>>;
-  using found_key = std::conditional_t<What == report::index, std::size_t, typename traits::value>;
-  using one = returnable_t<std::conditional_t<What == report::record, record, found_key>>;
+  using traits = range_key<Range const, Key>;
+  using one = returnable_t<std::conditional_t<What == report::key, typename traits::value, record>>;
   using value = std::conditional_t<Which == extreme::both, min_max<one>, one>;
 
   static_assert(require_extreme<typename traits::value>());

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <stdexcept>
 #include <type_traits>
-#include <utility>
 
 namespace muster {
 namespace detail {
@@ -18,17 +17,6 @@ struct whole_element {};
 template <class Record, class Value>
 struct member_key {
   std::size_t offset;
-};
-
-/// An element of a value that is an array, whose type only the call knows.
-struct element_key {
-  std::size_t index;
-};
-
-/// `inner`, of the values in one column of a zip.
-template <std::size_t Number, class Inner = whole_element>
-struct column_key {
-  Inner inner;
 };
 
 template <class Key>
@@ -64,29 +52,6 @@ struct array_traits<std::array<T, Length>> {
 };
 template <class T, std::size_t Length>
 struct array_traits<T[Length]> : array_traits<std::array<T, Length>> {};
-
-__extension__ using int128 = __int128;
-__extension__ using uint128 = unsigned __int128;
-template <class T>
-inline constexpr bool is_wide_integer = std::is_same_v<T, int128> || std::is_same_v<T, uint128>;
-
-/// The numbers that make a value: itself, or the two of a `std::complex` or its like.
-template <class T, class = void>
-struct parts_of {
-  using type = T;
-  static constexpr std::size_t count = 1;
-};
-template <class T>
-struct parts_of<T, std::enable_if_t<sizeof(T) == 2 * sizeof(std::declval<T const&>().imag()) &&
-                                    std::is_floating_point_v<typename T::value_type>>> {
-  using type = typename T::value_type;
-  static constexpr std::size_t count = 2;
-};
-
-/// C arrays cannot be returned, so they come back as `std::array`.
-template <class T>
-using returnable_t =
-    std::conditional_t<std::is_array_v<T>, std::array<std::remove_extent_t<T>, std::extent_v<T>>, T>;
 
 template <class Record, class Value>
 using member_pointer = Value Record::*;
@@ -143,10 +108,6 @@ auto element_of(member_key<Record, Array> array, std::size_t index) {
 
 }  // namespace detail
 
-/// The key that is a zip's column of this number, from zero.
-template <std::size_t Number>
-inline constexpr detail::column_key<Number> column{};
-
 /// A member of a member, to any depth: `member(&Body::position, &float3::z)`.
 template <class Outer, class... Inner>
 auto member(Outer outer, Inner... inner) {
@@ -161,20 +122,6 @@ auto member(Outer outer, Inner... inner) {
 template <class Member>
 auto element(Member array, std::size_t index) {
   return detail::element_of(detail::as_member(array), index);
-}
-
-/// The same within a column: `member(column<1>, &float3::z)`, `element(column<2>, 0)`.
-template <std::size_t Number, class... Inner>
-auto member(detail::column_key<Number> /*outer*/, Inner... inner) {
-  return detail::column_key<Number, decltype(muster::member(inner...))>{muster::member(inner...)};
-}
-template <std::size_t Number, class Inner>
-auto element(detail::column_key<Number, Inner> array, std::size_t index) {
-  if constexpr (std::is_same_v<Inner, detail::whole_element>) {
-    return detail::column_key<Number, detail::element_key>{{index}};
-  } else {
-    return muster::member(column<Number>, muster::element(array.inner, index));
-  }
 }
 
 /// Reverses the order of `key`, or with no key that of the elements. Equal keys still keep their input order.

@@ -32,12 +32,12 @@ MUSTER_API void sort_across(rank_request const& request);
 
 inline namespace MUSTER_DIALECT {
 
-template <class Use = in_array, class Range, class... Keys>
+template <class Range, class... Keys>
 rank_request describe_rank(MPI_Comm communicator, call const& local, Range& input, Keys const&... keys) {
   rank_request request{communicator, local};
   try {
     request.input = describe_input(input);
-    auto const described = describe_keys<Range, Use>(keys...);
+    auto const described = describe_keys<Range>(keys...);
     request.keys.assign(described.begin(), described.end());
   } catch (...) {
     request.failure = std::current_exception();
@@ -50,7 +50,7 @@ auto indexed_across(MPI_Comm communicator, call const& local, Range const& input
   using value = typename extreme_call<Which, report::key, Range, Key>::value;
   bytes_of<value> found{};
   std::size_t const index =
-      extreme_across(describe_rank<in_search<1>>(communicator, local, input, key), Which, found.address());
+      extreme_across(describe_rank(communicator, local, input, key), Which, found.address());
   return index != no_index ? std::optional(indexed<value>{index, found.get()}) : std::nullopt;
 }
 
@@ -72,8 +72,7 @@ inline namespace MUSTER_DIALECT {
 template <class Range, class Key = detail::whole_element>
 [[nodiscard]] auto sum(MPI_Comm communicator, policy const& where, Range const& input, Key key = {}) {
   sum_t<typename detail::summand<Range, Key>::type> total{};
-  detail::sum_across(
-      detail::describe_rank<detail::in_sum>(communicator, {"muster::mpi::sum", where}, input, key), &total);
+  detail::sum_across(detail::describe_rank(communicator, {"muster::mpi::sum", where}, input, key), &total);
   return total;
 }
 MUSTER_MPI_POLICY_IS_OPTIONAL(sum)
@@ -99,8 +98,6 @@ std::size_t top_k(MPI_Comm communicator, policy const& where, Input const& input
                   Keys... keys) {
   static_assert(std::is_same_v<detail::element_t<Input const>, detail::element_t<Output>>,
                 "muster::mpi::top_k needs an output of the input's element type.");
-  static_assert(detail::columns_t<Input const>::are_stored,
-                "muster::mpi::top_k sends records between ranks, so each column needs memory behind it.");
   return detail::top_across(
       detail::describe_rank(communicator, {"muster::mpi::top_k", where}, input, keys...),
       detail::describe_output(best));

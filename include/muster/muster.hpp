@@ -2,16 +2,13 @@
 #pragma once
 
 // IWYU pragma: begin_exports
-#include <muster/by.hpp>
 #include <muster/by_key.hpp>
 #include <muster/choice.hpp>
 #include <muster/device.hpp>
 #include <muster/device_array.hpp>
-#include <muster/dot.hpp>
 #include <muster/errors.hpp>
 #include <muster/exact_sum.hpp>
 #include <muster/extremes.hpp>
-#include <muster/gather.hpp>
 #include <muster/keys.hpp>
 #include <muster/permute.hpp>
 #include <muster/policy.hpp>
@@ -26,5 +23,4 @@
 #include <muster/sum.hpp>
 #include <muster/top_k.hpp>
 #include <muster/wait.hpp>
-#include <muster/zip.hpp>
 // IWYU pragma: end_exports

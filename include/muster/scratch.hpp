@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
 
 #include <muster/detail/config.hpp>
 #include <muster/device_array.hpp>
@@ -23,52 +22,6 @@ class MUSTER_API scratch_resource {
   virtual void deallocate(stream_handle stream, void* memory, std::size_t bytes,
                           std::size_t alignment) noexcept = 0;
 };
-
-namespace detail {
-
-/// Stream-ordered memory for Thrust's own algorithms.
-MUSTER_API void* take_scratch(stream_handle stream, std::size_t bytes);
-MUSTER_API void return_scratch(stream_handle stream, void* memory) noexcept;
-
-template <class Resource>
-using async_members =
-    decltype(std::declval<Resource&>().allocate_async(std::size_t{}, std::size_t{}, stream_handle{}));
-
-}  // namespace detail
-
-/// Takes scratch from a stream-ordered `cuda::mr` resource, or a reference to one such as RMM's. It refers to
-/// a resource that it is given as an lvalue, and keeps any other.
-template <class Resource>
-class resource_adapter final : public scratch_resource {
-  /// CCCL 3.1 renamed the members, and put the stream first.
-  static constexpr bool is_async = detail::is_detected<detail::async_members, Resource>;
-
- public:
-  explicit resource_adapter(Resource&& upstream) : upstream_(std::forward<Resource>(upstream)) {}
-
-  void* allocate(stream_handle stream, std::size_t bytes, std::size_t alignment) override {
-    if constexpr (is_async) {
-      return upstream_.allocate_async(bytes, alignment, stream);
-    } else {
-      return upstream_.allocate(stream, bytes, alignment);
-    }
-  }
-
-  void deallocate(stream_handle stream, void* memory, std::size_t bytes,
-                  std::size_t alignment) noexcept override {
-    if constexpr (is_async) {
-      upstream_.deallocate_async(memory, bytes, alignment, stream);
-    } else {
-      upstream_.deallocate(stream, memory, bytes, alignment);
-    }
-  }
-
- private:
-  Resource upstream_;
-};
-
-template <class Resource>
-resource_adapter(Resource&&) -> resource_adapter<Resource>;
 
 /// Scratch that the caller owns, for `policy::with`. Calls that share one must run one after another.
 class workspace {

@@ -58,8 +58,8 @@ void segment_offsets(policy const& where, Input const& sorted, Offsets&& offsets
   using offset = detail::element_t<Offsets>;
   using traits = detail::range_key<Input const, Key>;
   static_assert(detail::require_index<offset>());
-  static_assert(detail::is_narrow_integer<typename traits::value>,
-                "muster::segment_offsets needs an enum key, or an integer of up to 64 bits.");
+  static_assert(std::is_integral_v<typename traits::value> || std::is_enum_v<typename traits::value>,
+                "muster::segment_offsets needs an integer or enum key.");
   detail::find_offsets({"muster::segment_offsets", where}, detail::describe_input(sorted),
                        traits::describe(key), detail::describe_output(offsets),
                        std::numeric_limits<offset>::max());

@@ -55,9 +55,8 @@ inline namespace MUSTER_DIALECT {
 template <class Range, class Key>
 struct bounded {
   using type = typename range_key<Range const, Key>::value;
-  static_assert(
-      !array_traits<type>::is_array && !is_wide_integer<type>,
-      "muster::bounds takes scalars of up to 64 bits, so name each element of an array, or call minmax.");
+  static_assert(!array_traits<type>::is_array,
+                "muster::bounds takes scalars, so name each element of an array.");
 };
 
 template <class Range, class... Keys>
@@ -67,14 +66,14 @@ using sums_answers = answers<sum_t<typename summand<Range, Keys>::type>...>;
 
 template <class Range, class... Keys>
 void bound_keys(call const& call, Range const& input, result_slot const& destination, Keys const&... keys) {
-  auto const described = describe_keys<Range const, in_search<2>>(keys...);
+  auto const described = describe_keys<Range const>(keys...);
   find_extremes(call, describe_input(input), {described.data(), described.size()}, extreme::both, report::key,
                 destination);
 }
 
 template <class Range, class... Keys>
 void sum_keys(call const& call, Range const& input, result_slot const& destination, Keys const&... keys) {
-  auto const described = describe_keys<Range const, in_sum>(keys...);
+  auto const described = describe_keys<Range const>(keys...);
   detail::write_sums(call, describe_input(input), {described.data(), described.size()}, destination);
 }
 

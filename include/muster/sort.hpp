@@ -10,7 +10,6 @@
 #include <muster/detail/ranges.hpp>
 #include <muster/policy.hpp>
 #include <muster/span.hpp>
-#include <muster/zip.hpp>
 
 namespace muster {
 namespace detail {
@@ -39,21 +38,6 @@ template <class Range>
 void sort(policy const& where, Range&& values) {
   detail::sort_ranges({"muster::sort", where}, values, values);
 }
-template <class Range, class Second, class... Rest>
-void sort(policy const& /*where*/, [[maybe_unused]] Range&& values, Second const& /*second*/,
-          Rest const&... /*rest*/) {
-  if constexpr (detail::is_iterator<std::decay_t<Range>> &&
-                !std::is_array_v<std::remove_reference_t<Range>>) {
-    detail::refused_iterator const refused(values);
-  } else {
-    constexpr bool is_range = detail::is_detected<detail::element_t, Second const>;
-    static_assert(!is_range,
-                  "muster: for keys and values in two ranges, write sort_by_key(keys, values), or zip them.");
-    static_assert(is_range,
-                  "muster::sort takes no comparator or key, so write sort_by(records, &T::member), with "
-                  "descending(key) for the reverse order.");
-  }
-}
 MUSTER_POLICY_IS_OPTIONAL(sort)
 
 /// Sorts `records` in place. Every byte of a record moves with it, padding included.
@@ -63,22 +47,8 @@ void sort_by(policy const& where, Range&& records, Keys... keys) {
 }
 MUSTER_POLICY_IS_OPTIONAL(sort_by)
 
-/// Sorts `keys` in place, and moves each range of `values` with them.
-template <class Keys, class... Values>
-void sort_by_key(policy const& where, Keys&& keys, Values&&... values) {
-  static_assert((detail::is_detected<detail::element_t, Values> && ...),
-                "muster::sort_by_key takes ranges alone. For another order, write "
-                "sort_by(zip(keys, values), descending(column<0>)).");
-  static_assert(detail::columns_t<Keys>::size == 1,
-                "muster::sort_by_key takes one range of keys. For more, write sort_by(zip(a, b, values), "
-                "column<0>, column<1>).");
-  auto const records = muster::zip(keys, values...);
-  detail::sort_ranges({"muster::sort_by_key", where}, records, records, column<0>);
-}
-MUSTER_POLICY_IS_OPTIONAL(sort_by_key)
-
-/// Writes the sorted `input` to the start of `output`. Each column of that may be the input's own, but may
-/// not otherwise overlap it.
+/// Writes the sorted `input` to the start of `output`, which may be the input itself but may not otherwise
+/// overlap it.
 template <class Input, class Output, class... Keys>
 void sort_into(policy const& where, Input const& input, Output&& output, Keys... keys) {
   detail::sort_ranges({"muster::sort_into", where}, input, output, keys...);

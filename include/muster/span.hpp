@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <stdexcept>
 #include <type_traits>
-#include <utility>
 
 #include <muster/detail/live_count.hpp>
 
@@ -29,10 +27,6 @@ class span {
  public:
   constexpr span() noexcept = default;
   constexpr span(T* data, std::size_t count) noexcept : data_(data), count_(count) {}
-  /// From a `thrust::device_ptr` or its like.
-  template <class Pointer, class = std::enable_if_t<
-                               std::is_convertible_v<decltype(std::declval<Pointer const&>().get()), T*>>>
-  span(Pointer const& data, std::size_t count) noexcept : span(data.get(), count) {}
 
   [[nodiscard]] constexpr T* data() const noexcept { return data_; }
   [[nodiscard]] constexpr std::size_t size() const noexcept { return count_; }
@@ -40,17 +34,8 @@ class span {
   [[nodiscard]] constexpr T* begin() const noexcept { return data_; }
   [[nodiscard]] constexpr T* end() const noexcept { return data_ + count_; }
 
-  /// Each throws `std::invalid_argument` if the part would pass the end.
-  [[nodiscard]] constexpr span subspan(std::size_t offset, std::size_t count) const {
-    if (offset > count_ || count > count_ - offset)
-      throw std::invalid_argument("muster: the part passes the range's end");
-    return {data_ + offset, count};
-  }
-  [[nodiscard]] constexpr span subspan(std::size_t offset) const { return subspan(offset, count_ - offset); }
-  [[nodiscard]] constexpr span first(std::size_t count) const { return subspan(0, count); }
-
-  /// The first `*count` elements, as the input of any call. An earlier kernel may write the count. One above
-  /// `size()` means `size()`, and one below zero means none.
+  /// The first `*count` elements, as the input of a sort, a sum or an extreme. An earlier kernel may write
+  /// the count. One above `size()` means `size()`, and one below zero means none.
   template <class Integer>
   [[nodiscard]] constexpr counted_span<T> first(Integer const* count) const noexcept {
     static_assert(std::is_integral_v<Integer> && sizeof(Integer) >= 4,
@@ -62,9 +47,5 @@ class span {
   T* data_ = nullptr;
   std::size_t count_ = 0;
 };
-
-template <class Pointer>
-span(Pointer const&, std::size_t)
-    -> span<std::remove_pointer_t<decltype(std::declval<Pointer const&>().get())>>;
 
 }  // namespace muster

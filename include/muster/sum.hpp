@@ -19,6 +19,15 @@ MUSTER_API void write_sums(call const& call, range const& input, span<key const>
 
 inline namespace MUSTER_DIALECT {
 
+/// The sum of the keys, as `sum_t<K>`. Throws `std::overflow_error` if an integer sum does not fit.
+template <class Range, class Key = detail::whole_element>
+[[nodiscard]] auto sum(policy const& where, Range const& input, Key key = {}) {
+  exact_sum<typename detail::summand<Range, Key>::type> total;
+  total.add(where, input, key);
+  return total.value();
+}
+MUSTER_POLICY_IS_OPTIONAL(sum)
+
 /// Writes a `result<sum_t<K>>`, with `status::overflow` if an integer sum does not fit. The destination is a
 /// result, a pointer to one or a range that starts with one, in host or device memory.
 template <class Range, class Destination, class Key = detail::whole_element>
@@ -29,25 +38,6 @@ void sum_into(policy const& where, Range const& input, Destination&& destination
                      detail::describe_result<sum_t<typename summand::type>>(destination));
 }
 MUSTER_POLICY_IS_OPTIONAL(sum_into)
-
-/// The sum of the keys, as `sum_t<K>`. Throws `std::overflow_error` if an integer sum does not fit.
-template <class Range, class Key = detail::whole_element>
-[[nodiscard]] auto sum(policy const& where, Range const& input, Key key = {}) {
-  using summand = detail::summand<Range, Key>;
-  using value = typename summand::type;
-  if constexpr (detail::parts_of<value>::count == 2) {
-    result<value> total{};
-    detail::key const described = summand::traits::describe(key);
-    detail::write_sums({"muster::sum", where}, detail::describe_input(input), {&described, 1},
-                       detail::describe_result<value>(total));
-    return total.value;
-  } else {
-    exact_sum<value> total;
-    total.add(where, input, key);
-    return total.value();
-  }
-}
-MUSTER_POLICY_IS_OPTIONAL(sum)
 
 }  // namespace MUSTER_DIALECT
 }  // namespace muster

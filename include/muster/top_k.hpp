@@ -47,8 +47,7 @@ std::size_t select_from(call const& call, Input const& input, rows const* matrix
 
 // Defines `name([policy,] input, [rows,] output, keys...)`. Its k is the most that the output has room for
 // and that the input, or each row, has. It writes k elements, or k for each row one after another, and
-// returns k. The sizes alone decide that, so under `on(stream)` it does not wait. A count in memory may leave
-// fewer to write.
+// returns k. The sizes alone decide that, so under `on(stream)` it does not wait.
 #define MUSTER_SELECTION(name, end, indices)                                                              \
   template <class Input, class Output, class... Keys, class = detail::element_t<Output>>                  \
   std::size_t name(policy const& where, Input const& input, Output&& output, Keys... keys) {              \

@@ -9,7 +9,9 @@
 
 #include "core/data.hpp"
 #include "core/encoding.hpp"
+#include "core/key_words.hpp"
 #include "core/portable.hpp"
+#include "core/search.hpp"
 
 namespace muster::core {
 
@@ -24,13 +26,11 @@ struct aggregation {
   [[nodiscard]] bool seeks_minimum() const { return what == aggregate::min || what == aggregate::argmin; }
 };
 
-/// The bits of an empty segment's extreme: the far end of the key's range. Of a long key, they are its last
-/// eight bytes.
+/// The bits of an empty segment's extreme: the far end of the key's range.
 inline std::uint64_t extreme_of_nothing(aggregation const& wanted) {
   scalar const type = wanted.value.key.type;
   bool const highest = wanted.seeks_minimum() != wanted.value.key.descending;
   if (type == scalar::text || type == scalar::boolean) return type == scalar::boolean && highest ? 1 : 0;
-  if (type == scalar::uint8) return highest ? ~std::uint64_t{0} : 0;
   return with_format(type, [&](auto format) -> std::uint64_t {
     using layout = decltype(format);
     if constexpr (layout::is_float) {
@@ -59,10 +59,8 @@ class extreme_writer {
       return set_index(output_, segment,
                        index != no_index ? load_aligned<std::uint32_t>(values_.at(index)) : of_nothing_);
     for (std::size_t i = 0; i < output_.width; ++i) {
-      // The earlier bytes of a long key are all like its lowest bit.
-      std::uint64_t const nothing = i / 8 == (output_.width - 1) / 8 ? of_nothing_ : 0 - (of_nothing_ & 1U);
       output_.at(segment)[i] =
-          index != no_index ? values_.at(index)[i] : static_cast<std::byte>(nothing >> (8 * (i % 8)));
+          index != no_index ? values_.at(index)[i] : static_cast<std::byte>(of_nothing_ >> (8 * (i % 8)));
     }
   }
 
@@ -72,6 +70,25 @@ class extreme_writer {
   bool writes_index_;
   bool is_whole_;  // the commonest case, which takes one load
   std::uint64_t of_nothing_;
+};
+
+/// The number of records, sorted by an integer key, whose key is below `cell`.
+class cell_search {
+ public:
+  cell_search(bound_key const& key, column values)
+      : code_(pack_keys({key}, {values}).front()),
+        code_of_zero_(encoding_of(key.key)(0)),
+        highest_cell_(low_mask(code_.bits) - code_of_zero_) {}
+
+  [[nodiscard]] MUSTER_PORTABLE std::size_t start_of(std::size_t cell, std::size_t count) const {
+    if (cell > highest_cell_) return count;
+    return partition_point(0, count, [&](std::size_t i) { return code_.at(i) < cell + code_of_zero_; });
+  }
+
+ private:
+  key_word code_;
+  std::uint64_t code_of_zero_;
+  std::uint64_t highest_cell_;
 };
 
 }  // namespace muster::core

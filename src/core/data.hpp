@@ -3,14 +3,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include <muster/detail/description.hpp>
-#include <muster/detail/portable/result_image.hpp>
 
 #include "core/formats.hpp"
 #include "core/portable.hpp"
+#include "core/result_image.hpp"
 #include "core/small_vector.hpp"
 
 namespace muster::core {
@@ -22,9 +21,6 @@ using detail::table;
 /// A table that has been checked. Its count has an address only if a kernel must read it.
 struct array : table {
   using table::table;
-  array(table const& records, bool is_on_device) : table(records), on_device(is_on_device) {}
-
-  [[nodiscard]] array only(int number) const { return {{count, columns[number]}, on_device}; }
 
   bool on_device = false;
 };
@@ -35,26 +31,13 @@ MUSTER_PORTABLE void set_index(column const& indices, std::size_t place, std::si
   store_aligned(indices.first + 4 * place, static_cast<std::uint32_t>(value));
 }
 
-/// Whether any column of `output` is the input's own.
-inline bool shares_column(table const& input, table const& output) {
-  for (int i = 0; i < input.column_count; ++i) {
-    if (input.columns[i].first == output.columns[i].first) return true;
-  }
-  return false;
-}
-
-enum class part : std::uint8_t { whole, real, imaginary };
-
-/// A key, with the one column that it is read from, or all that it is computed from.
+/// A key, with the array that it is read or computed from.
 struct bound_key {
   detail::key key;
   array source;
-  bool was_function = false;      // `source` then holds its values, and is the library's to overwrite
-  core::part part = part::whole;  // of a complex value, whose two keys share one result
+  bool was_function = false;  // `source` then holds its values, and is the library's to overwrite
 
   [[nodiscard]] bool is_function() const { return key.function.state != nullptr; }
-  /// Whether the function runs inside a reduction's kernel.
-  [[nodiscard]] bool is_fused() const { return key.function.reduce_on_device != nullptr; }
   [[nodiscard]] bool is_computed() const { return is_function() || was_function; }
   /// Of a member: its values in `records`, which are the source or a copy of it.
   [[nodiscard]] column values_in(column const& records) const {
@@ -66,11 +49,6 @@ using key_list = small_vector<bound_key, 2>;
 
 inline bool are_members(key_list const& keys) {
   return std::none_of(keys.begin(), keys.end(), [](bound_key const& key) { return key.is_computed(); });
-}
-
-/// Whether `records` are an array of structs that hold their own keys.
-inline bool are_members_of(table const& records, key_list const& keys) {
-  return records.column_count == 1 && are_members(keys);
 }
 
 /// `key`, as the member at `offset` of other records.

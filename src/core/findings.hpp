@@ -5,15 +5,13 @@
 
 namespace muster::core {
 
-enum class finding : std::uint8_t { none, bad_offsets, no_permutation, overflow, bad_index };
+enum class finding : std::uint8_t { bad_offsets = 1, no_permutation, overflow };
 
 constexpr char const* describe(finding what) {
   switch (what) {
-    case finding::none: break;
     case finding::bad_offsets: return "the offsets decrease, or pass the end of the input";
     case finding::no_permutation:
       return "the order is no permutation: an index is out of range or appears twice";
-    case finding::bad_index: return "an index of the order is out of range";
     case finding::overflow: return "a sum does not fit in 64 bits";
   }
   return "";

@@ -1,4 +1,5 @@
-// From a scalar type that is known at run time to its format.
+// The bit layout of each scalar type. Both back ends treat floats as integers throughout, so no
+// floating-point mode or compiler flag can change an answer.
 #pragma once
 
 #include <cstddef>
@@ -6,13 +7,40 @@
 #include <type_traits>
 
 #include <muster/detail/description.hpp>
-#include <muster/detail/portable/formats.hpp>
 
 #include "core/portable.hpp"
 
 namespace muster::core {
 
 using detail::scalar;
+
+/// `Precision` counts the implicit leading bit. `Total` is what values of the format sum to.
+template <class Bits, int Precision, class Total>
+struct float_format {
+  using bits = Bits;
+  using total = Total;
+  static constexpr bool is_float = true;
+  static constexpr int precision = Precision;
+  static constexpr int exponents = 1 << (bit_size<Bits> - Precision);
+  /// The smallest subnormal is two to this power.
+  static constexpr int unit_exponent = 3 - exponents / 2 - Precision;
+  static constexpr Bits sign = Bits{1} << (bit_size<Bits> - 1);
+  static constexpr Bits infinity = static_cast<Bits>(exponents - 1) << (Precision - 1);
+  static constexpr Bits quiet_nan = infinity | Bits{1} << (Precision - 2);
+};
+
+template <class Integer>
+struct integer_format {
+  using bits = std::make_unsigned_t<Integer>;
+  using integer = Integer;
+  using total = std::conditional_t<std::is_signed_v<Integer>, std::int64_t, std::uint64_t>;
+  static constexpr bool is_float = false;
+};
+
+using float16_format = float_format<std::uint16_t, 11, float>;
+using bfloat16_format = float_format<std::uint16_t, 8, float>;
+using float32_format = float_format<std::uint32_t, 24, float>;
+using float64_format = float_format<std::uint64_t, 53, double>;
 
 // A type that this switch misses is an error whatever the build's flags.
 #pragma GCC diagnostic push
@@ -55,9 +83,6 @@ constexpr auto with_word(bool wide, Visit visit) {
 constexpr std::size_t size_of(scalar type) {
   return with_bits(type, [](auto bits) { return sizeof bits; });
 }
-
-/// Whether a key is one number of up to 64 bits.
-constexpr bool is_scalar(detail::key const& key) { return key.length == 1 && key.type != scalar::text; }
 
 constexpr std::size_t size_of(detail::key const& key) { return size_of(key.type) * key.length; }
 

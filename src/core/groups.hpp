@@ -8,6 +8,7 @@
 #include "core/aggregates.hpp"
 #include "core/data.hpp"
 #include "core/encoding.hpp"
+#include "core/result_image.hpp"
 
 namespace muster::core {
 
@@ -35,8 +36,8 @@ struct pair_layout {
         std::max({std::size_t{4}, size_of(query.key.key.type), size_of(query.wanted.value.key.type)});
     value_offset = round_up(key_size, alignment);
     size = round_up(value_offset + value_size, alignment);
-    is_record = query.records.column_count == 1 && query.records.record_size() <= size &&
-                !query.key.is_computed() && !query.wanted.value.is_computed();
+    is_record =
+        query.records.record_size() <= size && !query.key.is_computed() && !query.wanted.value.is_computed();
     if (!is_record) return;
     key_offset = query.key.key.offset;
     value_offset = query.wanted.value.key.offset;

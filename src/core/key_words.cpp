@@ -7,10 +7,7 @@
 namespace muster::core {
 namespace {
 
-/// `position` counts from the most significant scalar.
-key_field scalar_field(detail::key key, column values, std::size_t position) {
-  if (key.is_wide_integer && position == 1) key.type = scalar::uint64;
-  if (key.is_wide_integer) position = 1 - position;
+key_field scalar_field(detail::key const& key, column values, std::size_t position) {
   std::size_t const size = size_of(key.type);
   key_field field;
   field.values = values.member(position * size, size);

@@ -76,13 +76,10 @@ struct key_word {
 
   /// Prepares for `read_moved`, given the first record, and the alignment of all wherever they will be.
   void set_offsets(std::byte const* first_record, std::size_t alignment) {
-    for (int i = 0; i < field_count; ++i)
+    for (int i = 0; i < field_count; ++i) {
       fields[i].offset = static_cast<std::uint32_t>(fields[i].values.first - first_record);
-    align_moved(alignment);
-  }
-  void align_moved(std::size_t alignment) {
-    for (int i = 0; i < field_count; ++i)
       fields[i].set_alignment(common_alignment(nullptr, alignment | fields[i].offset));
+    }
   }
 
   /// The words of the records at `index`, from the fields' own columns.

@@ -52,7 +52,6 @@ struct segment_table {
 struct segment_list {
   array offsets;  // empty for rows
   segment_table table;
-  live_count records;  // if that lies on the device, the table is for its capacity
 };
 
 inline segment_table table_of_rows(std::size_t count, std::size_t length) {

@@ -6,8 +6,7 @@
 
 namespace muster::core {
 
-/// The first `k` of each row's stable sort. A whole array is one row. The sizes are for the capacity of the
-/// records.
+/// The first `k` of each row's stable sort. A whole array is one row.
 struct selection {
   array records;
   key_list keys;
@@ -16,9 +15,10 @@ struct selection {
   std::size_t k;  // from one to `row_length`
   array output;   // `k` elements for each row
   bool wants_indices;
-  bool is_by_rows;
 
-  [[nodiscard]] bool key_is_scalar() const { return keys.size() == 1 && is_scalar(keys[0].key); }
+  [[nodiscard]] bool key_is_scalar() const {
+    return keys.size() == 1 && keys[0].key.length == 1 && keys[0].key.type != detail::scalar::text;
+  }
 };
 
 }  // namespace muster::core

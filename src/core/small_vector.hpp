@@ -11,7 +11,7 @@ namespace muster::core {
 /// A list that allocates nothing while it has up to `Local` elements, as those of a small call mostly have.
 template <class T, std::size_t Local>
 class small_vector {
-  static_assert(std::is_trivially_destructible_v<T>);
+  static_assert(std::is_trivially_copyable_v<T>);
 
  public:
   small_vector() = default;
@@ -20,16 +20,6 @@ class small_vector {
   }
   small_vector(std::size_t count, T const& element) {
     while (size() < count) push_back(element);
-  }
-  small_vector(small_vector const& other) { *this = other; }
-  ~small_vector() = default;
-
-  small_vector& operator=(small_vector const& other) {
-    if (this == &other) return *this;
-    local_count_ = 0;
-    spilled_.clear();
-    for (T const& element : other) push_back(element);
-    return *this;
   }
 
   [[nodiscard]] std::size_t size() const { return spilled_.empty() ? local_count_ : spilled_.size(); }

@@ -19,7 +19,7 @@ namespace muster::cpu_backend {
 /// The values of a key function for every record, densely.
 core::host_buffer<std::byte> evaluate(core::bound_key const& key);
 
-/// Each column of `output` is the input's, or does not overlap it.
+/// `output` is `input` or does not overlap it.
 void sort(core::array const& input, core::array const& output, core::key_list const& keys);
 void argsort(core::array const& order, core::key_list const& keys);
 core::segment_outcome sort_segments(core::array const& records, core::segment_table const& table,
@@ -31,8 +31,6 @@ void merge_pieces(core::array const& input, std::size_t piece, core::array const
 
 /// False, with nothing changed, unless `order` is a permutation.
 [[nodiscard]] bool permute(core::array const& order, std::vector<core::array> const& arrays);
-/// False if an index is out of range. Its record of `to` is then left as it was.
-[[nodiscard]] bool gather(core::array const& order, core::array const& from, core::array const& to);
 
 void select(core::selection const& query);
 void find_offsets(core::bound_key const& key, core::array const& offsets);
@@ -44,8 +42,6 @@ core::segment_outcome reduce_segments(core::segment_table const& table, core::ag
 /// Adds one value, or every value of a key, to the words of an exact sum.
 void add_value(core::scalar type, void const* value, std::int64_t* words);
 void sum_words(core::bound_key const& key, core::any_sum& words);
-/// The same for the products of two columns of `type`.
-void dot_words(core::array const& pairs, core::scalar type, std::int64_t* words);
 void write_sums(core::key_list const& keys, core::result_slot const& destination);
 
 }  // namespace muster::cpu_backend

@@ -17,7 +17,7 @@ inline core::column member_column(core::bound_key const& key) { return key.value
 
 inline void evaluate_into(core::bound_key const& key, std::size_t begin, std::size_t end, void* values) {
   detail::key_function const& function = key.key.function;
-  function.on_host(function.state, key.source, begin, end - begin, values);
+  function.on_host(function.state, key.source.columns[0].at(begin), end - begin, values);
 }
 
 /// Of keys that are not functions.

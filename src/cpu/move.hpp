@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <tuple>
 #include <utility>
 
 #include "core/data.hpp"
@@ -65,39 +64,17 @@ void gather(core::column const& from, IndexAt index_at, std::size_t count, core:
   });
 }
 
-/// On this thread.
-inline void copy_values(core::column const from, std::size_t count, core::column const to) {
-  with_copier(from.width, [=](auto copy) {
-    // Copies of its own, which a store of bytes cannot change.
-    auto const [source, target, length] = std::tuple(from, to, count);
-    for (std::size_t i = 0; i < length; ++i) copy(target.at(i), source.at(i));
-  });
-}
-
 inline void copy_column(core::column const& from, std::size_t count, core::column const& to) {
-  core::parallel_for(count, [&](std::size_t begin, std::size_t end) {
-    copy_values(from.from(begin), end - begin, to.from(begin));
-  });
+  gather(from, [](std::size_t i) { return i; }, count, to);
 }
 
-/// Each record `i` of `to` becomes record `index_at(i)` of `from`. A column that is both passes through
-/// `spare`.
+/// Gathers all of an array. `spare` holds a copy on the way if `to` is that array.
 template <class IndexAt>
-void reorder(core::array const& from, IndexAt index_at, core::array const& to, std::byte* spare = nullptr) {
-  for (int i = 0; i < to.column_count && to.size() > 0; ++i) {
-    core::column source = from.columns[i];
-    if (spare != nullptr && source.first == to.columns[i].first)
-      core::parallel_copy(spare, std::exchange(source.first, spare), to.size() * source.width);
-    gather(source, index_at, to.size(), to.columns[i]);
-  }
-}
-
-inline std::size_t spare_bytes(core::array const& from, core::array const& to) {
-  std::size_t widest = 0;
-  for (int i = 0; i < to.column_count; ++i) {
-    if (from.columns[i].first == to.columns[i].first) widest = std::max(widest, to.columns[i].width);
-  }
-  return widest * to.size();
+void reorder(core::array const& records, IndexAt index_at, core::array const& to, std::byte* spare) {
+  if (records.size() == 0) return;
+  core::column from = records.columns[0];
+  if (to.data() == from.first) core::parallel_copy(spare, std::exchange(from.first, spare), records.bytes());
+  gather(from, index_at, records.size(), to.columns[0]);
 }
 
 }  // namespace muster::cpu_backend

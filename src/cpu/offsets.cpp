@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/cell_search.hpp"
 #include "core/parallel.hpp"
 #include "cpu/backend.hpp"
 #include "cpu/keys.hpp"
@@ -14,17 +13,10 @@ namespace muster::cpu_backend {
 void find_offsets(core::bound_key const& key, core::array const& offsets) {
   constexpr std::size_t records_worth_a_search = 32;
   core::array const& records = key.source;
-  auto const start_of = [&](std::size_t cell) {
-    return core::with_bits(key.key.type, [&](auto bits) {
-      return core::cell_search<decltype(bits)>(key.key, member_column(key)).start_of(cell, records.size());
-    });
-  };
+  core::cell_search const search(key, member_column(key));
   core::column const output = offsets.columns[0];
   auto const search_each = [&](std::size_t cell, std::size_t end) {
-    core::with_bits(key.key.type, [&](auto bits) {
-      core::cell_search<decltype(bits)> const search(key.key, member_column(key));
-      for (; cell < end; ++cell) core::set_index(output, cell, search.start_of(cell, records.size()));
-    });
+    for (; cell < end; ++cell) core::set_index(output, cell, search.start_of(cell, records.size()));
   };
 
   core::key_word word = words_of({key}).front();
@@ -40,8 +32,8 @@ void find_offsets(core::bound_key const& key, core::array const& offsets) {
   // Each record starts the cells up to its own that no earlier one has.
   auto const sweep = [&, output, code_of_zero = core::encoding_of(key.key)(0)](std::size_t cell,
                                                                                std::size_t end) {
-    std::size_t const last = start_of(end);
-    for_each_code(word, start_of(cell), last, in_column,
+    std::size_t const last = search.start_of(end, records.size());
+    for_each_code(word, search.start_of(cell, records.size()), last, in_column,
                   [&](auto const& codes, std::size_t first, std::size_t length) {
                     for (std::size_t k = 0; k < length; ++k) {
                       for (; cell <= codes[k] - code_of_zero; ++cell)

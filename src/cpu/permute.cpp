@@ -2,7 +2,6 @@
 #include <atomic>
 #include <cstdint>
 #include <cstring>
-#include <span>
 
 #include "core/parallel.hpp"
 #include "cpu/backend.hpp"
@@ -45,27 +44,7 @@ bool permute_by(Index const* order, std::size_t count, std::vector<core::array> 
   return true;
 }
 
-template <class Index>
-bool gather_by(Index const* order, core::array const& from, core::array const& to) {
-  std::atomic<bool> in_range{true};
-  core::parallel_for(to.size(), [&, limit = from.size()](std::size_t begin, std::size_t end) {
-    if (begin < end && std::ranges::max(std::span(order + begin, order + end)) >= limit) in_range = false;
-  });
-  if (in_range) reorder(from, [order](std::size_t i) { return std::size_t{order[i]}; }, to);
-  for (std::size_t i = 0; !in_range && i < to.size(); ++i) {
-    for (int k = 0; k < to.column_count && order[i] < from.size(); ++k)
-      std::memcpy(to.columns[k].at(i), from.columns[k].at(order[i]), to.columns[k].width);
-  }
-  return in_range;
-}
-
 }  // namespace
-
-bool gather(core::array const& order, core::array const& from, core::array const& to) {
-  return core::with_word(order.record_size() == 8, [&](auto index) {
-    return gather_by(reinterpret_cast<decltype(index) const*>(order.data()), from, to);
-  });
-}
 
 bool permute(core::array const& order, std::vector<core::array> const& arrays) {
   return core::with_word(order.record_size() == 8, [&](auto index) {

@@ -81,7 +81,7 @@ class shortlist {
   void skim(core::bound_key const& key, std::size_t begin, std::size_t end) {
     constexpr std::size_t stretch = 128 / sizeof(Bits) * 2;
     core::encoding<Bits> const encode = core::encoding_of(key.key).as<Bits>();
-    auto const rank = core::ranking_by_sort_order<Bits>(key.key).rank;
+    auto const rank = core::scalar_ranking<Bits>::by_sort_order(key.key).rank;
     for_each_batch<Bits>(key, begin, end, [&](batch<Bits> keys, std::size_t first) {
       for (std::size_t i = 0; i < keys.count; i += stretch) {
         batch<Bits> const part = keys.part(i, stretch);
@@ -188,7 +188,7 @@ template <class IndexAt>
 void write(core::selection const& query, IndexAt index_at) {
   core::array const& output = query.output;
   if (query.wants_indices) return write_indices(output, index_at);
-  reorder(query.records, index_at, output);
+  gather(query.records.columns[0], index_at, output.size(), output.columns[0]);
 }
 
 }  // namespace

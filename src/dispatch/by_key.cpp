@@ -14,7 +14,7 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
   dispatcher dispatch(call);
   bool const counts = wanted.what == aggregate::count;
   if (counts) dispatch.require_index_range(input.size() + 1, wanted.largest_index);
-  core::array const records = dispatch.validate_input(input);
+  core::array const records = dispatch.validate(input, "the input");
   std::size_t const capacity = std::min({group_keys.size(), wanted.output.size(), records.size()});
   core::array const keys =
       dispatch.first(dispatch.validate(group_keys, "the group keys"), capacity, "the group keys");
@@ -39,7 +39,6 @@ std::size_t reduce_groups(call const& call, range const& input, key const& group
   if (chosen == backend::none) return 0;
   dispatch.evaluate_on_host(query.key);
   if (!counts) dispatch.evaluate_on_host(query.wanted.value);
-  if (core::pair_layout(query).is_record) dispatch.generate_on_host(query.records);
   dispatch.run(
       chosen, [&] { gpu_backend::reduce_groups(dispatch.call(), query); },
       [&] { cpu_backend::reduce_groups(query); });

@@ -17,7 +17,7 @@ namespace muster::detail {
 device_storage::device_storage(range const& source, std::size_t alignment, bool copy) : device_storage() {
   if (source.size() == 0) return;
   call const construction{"muster::device_array", automatic};
-  core::require_no_defect(construction, source, "the source");
+  core::require_contiguous(construction, source, "the source");
   if (copy && source.data() == nullptr)
     core::refuse(construction, "the source is a null pointer with a count above zero");
   if (__builtin_mul_overflow(source.size(), source.record_size(), &bytes_)) {

@@ -15,14 +15,6 @@ namespace muster {
 using detail::processor;
 using gpu_backend::memory_kind;
 
-namespace {
-
-bool are_indices(core::array const& records) {
-  return std::ranges::all_of(records.in_use(), detail::are_indices);
-}
-
-}  // namespace
-
 dispatcher::dispatcher(detail::call const& call)
     : name_(call.name), settings_(call.where.settings()), trace_(call.name) {}
 
@@ -37,67 +29,44 @@ void dispatcher::report(core::finding what) const {
 
 core::array dispatcher::validate(detail::range const& range, char const* role) {
   if (range.is_counted) refuse(std::string(role) + " cannot take its count from memory");
-  if (std::ranges::any_of(range.in_use(), detail::is_generated))
-    refuse(std::string(role) + " needs memory behind it");
-  return locate(range, role);
-}
-
-core::array dispatcher::locate(detail::range const& range, char const* role) {
-  core::require_no_defect(call(), range, role);
+  core::require_contiguous(call(), range, role);
   if (settings_.stream == nullptr) settings_.stream = range.stream;
-  core::array located{range, false};
-  located.count = {range.size()};
-  if (range.size() == 0) return located;
+  core::array validated{{range.size()}, range.columns[0]};
+  if (range.size() == 0) return validated;
 
-  if (std::ptrdiff_t bytes = 0; __builtin_mul_overflow(range.size(), range.record_size(), &bytes)) {
+  std::ptrdiff_t bytes = 0;
+  if (__builtin_mul_overflow(range.size(), range.record_size(), &bytes)) {
     refuse(std::string(role) + " has " + std::to_string(range.size()) +
            " elements, more than memory can hold");
   }
-  bool on_host = false;
-  for (core::column& values : located.in_use()) {
-    if (detail::are_indices(values)) continue;
-    memory_kind const kind = locate(values, range.size(), role);
-    (kind == memory_kind::device ? located.on_device : on_host) = true;
-    any_pinned_ |= kind == memory_kind::pinned;
-  }
-  if (located.on_device && on_host)
-    refuse(std::string(role) + " is partly in host memory and partly in device memory");
-  if (located.on_device && settings_.target == processor::cpu_only) {
+  if (range.data() == nullptr && !measuring())
+    refuse(std::string(role) + " is a null pointer with a count above zero");
+
+  memory_kind const kind = range.data() != nullptr    ? gpu_backend::locate(call(), range.data(), bytes, role)
+                           : gpu_backend::available() ? memory_kind::device
+                                                      : memory_kind::pageable;
+  if (range.data() == nullptr) validated.columns[0].first = stand_in_address(validated.bytes());
+  validated.on_device = kind == memory_kind::device;
+  if (validated.on_device && settings_.target == processor::cpu_only) {
     refuse(std::string(role) + " is in device memory, which muster::cpu cannot use");
   }
-  any_on_device_ |= located.on_device;
-  any_on_host_ |= on_host;
-  return located;
+  (validated.on_device ? any_on_device_ : any_on_host_) = true;
+  any_pinned_ |= kind == memory_kind::pinned;
+  return validated;
 }
 
-memory_kind dispatcher::locate(core::column& values, std::size_t count, char const* role) {
-  if (detail::is_generated(values)) {
-    detail::key_function const& generator = *values.as<detail::key_function const>();
-    if (generator.on_host == nullptr) return memory_kind::device;
-    if (generator.state != nullptr && gpu_backend::is_device_allocation(generator.state)) {
-      refuse(std::string(role) +
-             " has an iterator over a bare pointer to device memory, which Thrust takes for the host's; wrap "
-             "it in thrust::device_pointer_cast");
-    }
-    return memory_kind::pageable;
-  }
-  if (values.first != nullptr) return gpu_backend::locate(call(), values.first, count * values.width, role);
-  if (!measuring()) refuse(std::string(role) + " is a null pointer with a count above zero");
-  values.first = stand_in_address(count * values.width);
-  return gpu_backend::available() ? memory_kind::device : memory_kind::pageable;
-}
-
-core::array dispatcher::validate_input(detail::range const& range, char const* role) {
-  core::array input = locate(range, role);
+core::array dispatcher::validate_input(detail::range const& range) {
+  detail::range whole = range;
+  whole.is_counted = false;
+  core::array input = validate(whole, "the input");
   if (!range.is_counted || range.size() == 0) return input;
   core::array const count = validate({range.count.address, 1, range.count.is_wide ? 8U : 4U}, "the count");
   require_apart(input, count, "the input and its count");
   if (count.on_device) {
-    input.on_device |= are_indices(input);
-    if (!input.on_device) refuse("the count is in device memory, but " + std::string(role) + " is not");
+    if (!input.on_device) refuse("the count is in device memory, but the input is not");
     input.count = range.count;
     input.count.address = count.data();
-    device_counts_.push_back(count);
+    live_count_ = count;
   } else if (!measuring()) {
     await_host_data();
     input.count.capacity = range.count.get();
@@ -119,15 +88,13 @@ core::result_slot dispatcher::validate(detail::result_slot const& slot, core::ar
   return {memory, slot.value_offset};
 }
 
-core::segment_list dispatcher::validate(detail::segmentation const& parts, std::size_t capacity,
-                                        core::array& records) {
+core::segment_list dispatcher::validate(detail::segmentation const& parts, core::array const& records) {
   if (parts.is_rows) {
-    if (parts.row_length == 0 || capacity % parts.row_length != 0) {
-      refuse(std::to_string(capacity) + " elements do not make whole rows of " +
+    if (parts.row_length == 0 || records.size() % parts.row_length != 0) {
+      refuse(std::to_string(records.size()) + " elements do not make whole rows of " +
              std::to_string(parts.row_length));
     }
-    records.count.capacity -= records.size() % parts.row_length;
-    return {{}, core::table_of_rows(records.size() / parts.row_length, parts.row_length), records.count};
+    return {{}, core::table_of_rows(records.size() / parts.row_length, parts.row_length)};
   }
   if (parts.offsets.size() == 0)
     refuse("the offsets are empty, but there is always one more of them than of segments");
@@ -137,8 +104,7 @@ core::segment_list dispatcher::validate(detail::segmentation const& parts, std::
            offsets.record_size() == 8,
            0,
            {offsets.size() - 1},
-           std::min(records.size(), parts.largest_offset)},
-          records.count};
+           std::min(records.size(), parts.largest_offset)}};
 }
 
 core::key_list dispatcher::validate(span<detail::key const> keys, core::array const& records) {
@@ -153,16 +119,9 @@ core::bound_key dispatcher::validate(detail::key const& key, core::array const& 
     refuse("low_bits asks for " + std::to_string(key.low_bits) + " bits of a key that has " +
            std::to_string(width));
   }
-  if (key.function.state == nullptr) return {key, records.only(key.column)};
-  core::bound_key bound{key, records};
-  if (records.size() == 0) return bound;
-  // A function of bare indices reads what it has captured, which lies where a `device_array` would.
-  if (key.function.runs_on_device() && are_indices(records) && settings_.target != processor::cpu_only &&
-      gpu_backend::exists()) {
-    bound.source.on_device = any_device_function_ = true;
-    return bound;
-  }
-  if (records.on_device && !key.function.runs_on_device()) {
+  core::bound_key const bound{key, records};
+  if (!bound.is_function() || records.size() == 0) return bound;
+  if (records.on_device && key.function.on_device == nullptr) {
     refuse(
         "the records are in device memory, but the key function can run only on the host; in a file that "
         "nvcc compiles, pass a __host__ __device__ lambda or muster::host_device_key(functor)");
@@ -186,31 +145,15 @@ core::array dispatcher::first(core::array output, std::size_t count, char const*
            std::to_string(count));
   }
   output.count.capacity = count;
-  for (core::array const& count_in_use : device_counts_)
-    require_apart(output, count_in_use, "an output and the input's count");
-  require_columns_apart(output);
+  require_apart(output, live_count_, "an output and the input's count");
   return output;
 }
 
 void dispatcher::require_apart(core::array const& a, core::array const& b, char const* roles) const {
   if (a.size() == 0 || b.size() == 0) return;
-  for (core::column const& one : a.in_use()) {
-    for (core::column const& other : b.in_use()) {
-      // Generated columns have no stride, and so no extent.
-      auto const begin = reinterpret_cast<std::uintptr_t>(one.first);
-      auto const other_begin = reinterpret_cast<std::uintptr_t>(other.first);
-      if (std::max(begin, other_begin) <
-          std::min(begin + a.size() * one.stride, other_begin + b.size() * other.stride))
-        refuse(std::string(roles) + " overlap");
-    }
-  }
-}
-
-void dispatcher::require_columns_apart(core::array const& output) const {
-  for (int i = 1; i < output.column_count; ++i) {
-    for (int earlier = 0; earlier < i; ++earlier)
-      require_apart(output.only(earlier), output.only(i), "two of the ranges that it writes");
-  }
+  auto const a_begin = reinterpret_cast<std::uintptr_t>(a.data());
+  auto const b_begin = reinterpret_cast<std::uintptr_t>(b.data());
+  if (a_begin < b_begin + b.bytes() && b_begin < a_begin + a.bytes()) refuse(std::string(roles) + " overlap");
 }
 
 void dispatcher::require_index_range(std::size_t count, std::size_t largest_index) const {
@@ -255,40 +198,18 @@ bool dispatcher::take_private_stream() {
   return true;
 }
 
-std::byte* dispatcher::values_of(core::bound_key const& function) {
-  if (measuring()) return stand_in_address(function.source.size() * core::size_of(function.key));
-  return evaluated_.emplace_back(cpu_backend::evaluate(function)).data();
-}
-
-void dispatcher::generate_on_host(core::array& records, bool keeps_indices) {
-  if (std::ranges::none_of(records.in_use(), detail::is_generated)) return;
-  if (are_indices(records)) records.on_device = needs_gpu();
-  for (core::column& values : records.in_use()) {
-    if (records.on_device || !detail::is_generated(values) || (keeps_indices && detail::are_indices(values)))
-      continue;
-    // A sort of one column needs its keys and its records in the same memory.
-    std::byte*& memory = generated_[{values.first, records.size()}];
-    if (memory == nullptr) {
-      detail::key generator;
-      generator.length = values.width;
-      generator.function = detail::generator_of(values);
-      memory = values_of({generator, records});
-    }
-    values = core::column::dense(memory, values.width);
-  }
-}
-
 void dispatcher::evaluate_on_host(core::bound_key& key) {
-  if (!key.is_function()) return generate_on_host(key.source);
   if (key.source.on_device || key.key.function.on_host == nullptr) return;
-  key.source = {values_of(key), key.source.size(), core::size_of(key.key)};
+  std::byte* const values = measuring() ? stand_in_address(key.source.size() * core::size_of(key.key))
+                                        : evaluated_.emplace_back(cpu_backend::evaluate(key)).data();
+  key.source = {values, key.source.size(), core::size_of(key.key)};
   key.key.function = {};
   key.was_function = true;
 }
 
 void dispatcher::evaluate_if_needed(core::bound_key& key, backend chosen) {
-  // Long keys are looked up again when their first bytes tie, and the parts of a complex one are read apart.
-  if (chosen == backend::on_gpu || !key.is_function() || !core::is_scalar(key.key)) evaluate_on_host(key);
+  // Strings are looked up again when their first characters tie.
+  if (chosen == backend::on_gpu || key.key.type == core::scalar::text) evaluate_on_host(key);
 }
 
 }  // namespace muster

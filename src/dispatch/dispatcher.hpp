@@ -3,11 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <new>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <muster/choice.hpp>
@@ -37,19 +35,17 @@ class dispatcher {
 
   /// `role` names the range in error messages.
   core::array validate(detail::range const& range, char const* role);
-  /// Likewise for a range whose count may lie in memory, and whose columns may be generated.
-  core::array validate_input(detail::range const& range, char const* role = "the input");
+  /// Likewise for the one range whose count may lie in memory.
+  core::array validate_input(detail::range const& range);
   core::result_slot validate(detail::result_slot const& slot, core::array const& input,
                              std::size_t results = 1);
-  /// Of records that a count on the host has cut from `capacity`, only whole rows are left.
-  core::segment_list validate(detail::segmentation const& parts, std::size_t capacity, core::array& records);
+  core::segment_list validate(detail::segmentation const& parts, core::array const& records);
   core::key_list validate(span<detail::key const> keys, core::array const& records);
   core::bound_key validate(detail::key const& key, core::array const& records);
 
   /// The first `count` elements of an output that must have as many.
   [[nodiscard]] core::array first(core::array output, std::size_t count, char const* role) const;
   void require_apart(core::array const& a, core::array const& b, char const* roles) const;
-  void require_columns_apart(core::array const& output) const;
   void require_index_range(std::size_t count, std::size_t largest_index) const;
 
   /// Call once, after everything has been validated. Host data is ready to read on return.
@@ -74,9 +70,7 @@ class dispatcher {
     return on_cpu();
   }
 
-  /// Gives memory to the generated columns of host records. A job does that for device records.
-  void generate_on_host(core::array& records, bool keeps_indices = false);
-  /// The same for a member, and replaces a function of host records by its values.
+  /// Replaces a function of host records by its values.
   void evaluate_on_host(core::bound_key& key);
   /// The same for a reduction, unless it runs on the CPU, which computes scalar keys as it goes.
   void evaluate_if_needed(core::bound_key& key, backend chosen);
@@ -93,10 +87,6 @@ class dispatcher {
     return settings_.target == detail::processor::gpu_only || any_on_device_ || any_device_function_;
   }
   [[nodiscard]] bool measuring() const { return core::is_measuring(settings_); }
-  core::array locate(detail::range const& range, char const* role);
-  /// A null address becomes a stand-in, if the call is measured.
-  gpu_backend::memory_kind locate(core::column& values, std::size_t count, char const* role);
-  std::byte* values_of(core::bound_key const& function);
   /// Waits for queued work that may still be writing the host data.
   void await_host_data() const;
   /// Moves the call to a stream of the library's, unless something ties it to the application's.
@@ -108,7 +98,7 @@ class dispatcher {
   detail::settings settings_;
   gpu_backend::trace_range trace_;
   std::uintptr_t next_stand_in_ = std::uintptr_t{1} << 62U;
-  std::vector<core::array> device_counts_;
+  core::array live_count_;
   bool any_on_device_ = false;
   bool any_on_host_ = false;
   bool any_pinned_ = false;
@@ -117,7 +107,6 @@ class dispatcher {
   bool may_give_up_ = false;
   std::optional<gpu_backend::private_stream> private_stream_;
   std::vector<core::host_buffer<std::byte>> evaluated_;
-  std::map<std::pair<std::byte const*, std::size_t>, std::byte*> generated_;  // by generator and count
 };
 
 }  // namespace muster

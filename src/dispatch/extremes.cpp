@@ -16,7 +16,6 @@ void find_extremes(call const& call, range const& input, span<key const> keys, e
   backend const chosen = dispatch.choose(operation::reduction, records);
   if (chosen == backend::none) return;
   for (core::bound_key& key : query.keys) dispatch.evaluate_if_needed(key, chosen);
-  if (what == report::record) dispatch.generate_on_host(query.records, true);
   chosen == backend::on_gpu ? gpu_backend::find_extremes(dispatch.call(), query)
                             : cpu_backend::find_extremes(query);
 }

@@ -18,32 +18,13 @@ void copy_range(call const& call, range const& from, range const& to) {
       dispatch.first(dispatch.validate(to, "the output"), source.size(), "the output");
   dispatch.choose(operation::reduction, source);
   if (source.size() == 0) return;
-  stream_handle const stream = dispatch.call().where.settings().stream;
-  for (int i = 0; i < source.column_count; ++i) {
-    core::array const values = source.only(i);
-    std::byte* const target = destination.columns[i].first;
-    if (destination.on_device) {
-      gpu_backend::fill(target, values.data(), values.bytes(), stream);
-    } else if (source.on_device) {
-      gpu_backend::fetch(target, values.data(), values.bytes(), stream);
-    } else {
-      core::parallel_copy(target, values.data(), values.bytes());
-    }
-  }
-}
-
-range with_count_read(call const& call, range const& input) {
-  if (!input.is_counted) return input;
-  range plain = input;
-  plain.is_counted = false;
-  plain.count = dispatcher(call).validate_input(input).count;
-  if (plain.count.address == nullptr) return plain;
-  std::uint64_t value = 0;
-  std::size_t const size = plain.count.is_wide ? 8 : 4;
-  copy_range(call, {plain.count.address, 1, size}, {&value, 1, size});
-  plain.count.address = &value;
-  plain.count = {plain.count.get()};
-  return plain;
+  if (destination.on_device)
+    return gpu_backend::fill(destination.data(), source.data(), source.bytes(),
+                             dispatch.call().where.settings().stream);
+  if (source.on_device)
+    return gpu_backend::fetch(destination.data(), source.data(), source.bytes(),
+                              dispatch.call().where.settings().stream);
+  core::parallel_copy(destination.data(), source.data(), source.bytes());
 }
 
 void read_keys(call const& call, range const& input, key const& key, std::byte* values) {

@@ -13,9 +13,6 @@ MUSTER_API bool is_on_device(call const& call, range const& elements);
 /// Copies between two ranges of any place, after the call's stream, and waits.
 MUSTER_API void copy_range(call const& call, range const& from, range const& to);
 
-/// The elements that are in use now. It waits for a count in memory.
-MUSTER_API range with_count_read(call const& call, range const& input);
-
 /// Writes a key's values densely to host memory.
 MUSTER_API void read_keys(call const& call, range const& input, key const& key, std::byte* values);
 

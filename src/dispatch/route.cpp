@@ -54,9 +54,9 @@ class routed_sort {
     core::array const& records = input != nullptr ? *input : keys.front().source;
     shape_ = {records.size(), records.record_size(), 0, sizeof(tag_index)};
     shape_.is_argsort = input == nullptr;
-    shape_.in_place = records.column_count == 1 && records.data() == output.data();
-    shape_.keys_are_members = core::are_members_of(records, keys);
-    shape_.keys_on_host = !records.on_device;
+    shape_.in_place = records.data() == output.data();
+    shape_.keys_are_members = core::are_members(keys);
+    shape_.keys_on_host = true;
     shape_.output_on_host = !output.on_device;
     shape_.is_measured = core::is_measuring(call.where.settings());
     for (core::bound_key const& key : keys) {
@@ -149,7 +149,7 @@ class routed_sort {
   template <class IndexAt>
   void write_output(IndexAt index_at) const {
     if (shape_.is_argsort) return cpu_backend::write_indices(output_, index_at);
-    core::host_buffer<std::byte> const spare(cpu_backend::spare_bytes(*input_, output_));
+    core::host_buffer<std::byte> const spare(shape_.in_place ? input_->bytes() : 0);
     cpu_backend::reorder(*input_, index_at, output_, spare.data());
   }
 

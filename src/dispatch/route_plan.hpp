@@ -18,9 +18,9 @@ struct route_shape {
   std::size_t key_bytes = 0;
   std::size_t tag_size = 0;  ///< Of an index with all its keys.
   bool is_argsort = false;
-  bool in_place = false;          ///< Of an array of structs.
-  bool keys_are_members = false;  ///< Likewise.
-  bool keys_on_host = false;      ///< The host can read every key.
+  bool in_place = false;
+  bool keys_are_members = false;
+  bool keys_on_host = false;  ///< The host can read every key.
   bool output_on_host = false;
   bool is_measured = false;
 };

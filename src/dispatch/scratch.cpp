@@ -16,12 +16,4 @@ void trim_scratch() {
   gpu_backend::release_pinned();
 }
 
-void* detail::take_scratch(stream_handle stream, std::size_t bytes) {
-  return gpu_backend::take_scratch(stream, bytes);
-}
-
-void detail::return_scratch(stream_handle stream, void* memory) noexcept {
-  gpu_backend::return_scratch(stream, memory);
-}
-
 }  // namespace muster

@@ -23,8 +23,8 @@ void reduce_segments(call const& call, range const& input, segmentation const& p
   dispatcher dispatch(call);
   // The largest unsigned index stands for none.
   if (wanted.largest_index != 0) dispatch.require_index_range(input.size() + 1, wanted.largest_index);
-  core::array records = dispatch.validate_input(input);
-  core::segment_list const list = dispatch.validate(parts, input.size(), records);
+  core::array const records = dispatch.validate(input, "the input");
+  core::segment_list const list = dispatch.validate(parts, records);
   core::array const output =
       dispatch.first(dispatch.validate(wanted.output, "the output"), list.table.count.capacity, "the output");
   dispatch.require_apart(records, output, "the input and the output");
@@ -40,9 +40,8 @@ void reduce_segments(call const& call, range const& input, segmentation const& p
 
 void sort_segments(call const& call, range const& records, segmentation const& parts, span<key const> keys) {
   dispatcher dispatch(call);
-  core::array validated = dispatch.validate_input(records);
-  dispatch.require_columns_apart(validated);
-  core::segment_list const list = dispatch.validate(parts, records.size(), validated);
+  core::array const validated = dispatch.validate(records, "the input");
+  core::segment_list const list = dispatch.validate(parts, validated);
   dispatch.require_apart(validated, list.offsets, "the input and the offsets");
   core::key_list bound = dispatch.validate(keys, validated);
   backend const chosen =

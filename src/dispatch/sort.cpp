@@ -1,7 +1,5 @@
 #include <muster/sort.hpp>
 
-#include <algorithm>
-
 #include "cpu/backend.hpp"
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/route.hpp"
@@ -19,34 +17,19 @@ backend prepare(dispatcher& dispatch, core::array const& records, span<key const
   return chosen;
 }
 
-bool are_same(range const& input, range const& output) {
-  return output.size() == input.size() && output.defect == defect::none &&
-         std::ranges::equal(input.in_use(), output.in_use(), {}, &column::first, &column::first);
-}
-
-core::array validate_output(dispatcher& dispatch, core::array const& records, range const& output) {
-  core::array const sorted =
-      dispatch.first(dispatch.validate(output, "the output"), records.size(), "the output");
-  for (int i = 0; i < records.column_count; ++i) {
-    for (int k = 0; k < records.column_count; ++k) {
-      if (k != i || sorted.columns[i].first != records.columns[i].first)
-        dispatch.require_apart(records.only(k), sorted.only(i), "the input and the output");
-    }
-  }
-  return sorted;
-}
-
 }  // namespace
 
 void sort(call const& call, range const& input, range const& output, span<key const> keys) {
   dispatcher dispatch(call);
-  core::array records = dispatch.validate_input(input);
-  core::array const sorted = are_same(input, output) ? records : validate_output(dispatch, records, output);
-  dispatch.require_columns_apart(sorted);
+  core::array const records = dispatch.validate_input(input);
+  core::array sorted = records;
+  if (output.data() != input.data() || output.size() != input.size() || !output.is_contiguous) {
+    sorted = dispatch.first(dispatch.validate(output, "the output"), records.size(), "the output");
+    if (sorted.data() != records.data()) dispatch.require_apart(records, sorted, "the input and the output");
+  }
   core::key_list bound;
   backend const chosen = prepare(dispatch, records, keys, bound);
   if (chosen == backend::none) return;
-  dispatch.generate_on_host(records);
   dispatch.run(
       chosen, [&] { route_sort(dispatch.call(), &records, sorted, bound); },
       [&] { cpu_backend::sort(records, sorted, bound); });

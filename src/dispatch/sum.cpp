@@ -19,19 +19,6 @@ auto with_total(scalar type, Visit visit) {
   return core::with_format(type, [&](auto format) { return visit(typename decltype(format)::total{}); });
 }
 
-/// Adds a key to those that are summed: as it is, or as its two parts if it is complex.
-void add_parts(dispatcher& dispatch, core::bound_key key, backend chosen, core::key_list& parts) {
-  dispatch.evaluate_if_needed(key, chosen);
-  if (key.key.length == 2) {
-    key.key.length = 1;
-    key.part = core::part::real;
-    parts.push_back(key);
-    key.part = core::part::imaginary;
-    key.key.offset += core::size_of(key.key);
-  }
-  parts.push_back(key);
-}
-
 }  // namespace
 
 void add_value(scalar type, void const* value, std::int64_t* words) noexcept {
@@ -45,18 +32,15 @@ void add_sum(scalar type, std::int64_t const* other, std::int64_t* words) noexce
 void add_range(call const& call, range const& input, key const& key, std::int64_t* words) {
   dispatcher dispatch(call);
   core::array const records = dispatch.validate_input(input);
-  core::bound_key const bound = dispatch.validate(key, records);
+  core::bound_key bound = dispatch.validate(key, records);
   backend const chosen = dispatch.choose(operation::reduction, records);
   if (chosen == backend::none) return;
-  core::key_list parts;
-  add_parts(dispatch, bound, chosen, parts);
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    // The words come to the host, which rounds faster than one thread of a GPU.
-    core::any_sum added{};
-    chosen == backend::on_gpu ? gpu_backend::sum_words(dispatch.call(), parts[i], added.data())
-                              : cpu_backend::sum_words(parts[i], added);
-    add_sum(key.type, added.data(), words + i * added.size());
-  }
+  dispatch.evaluate_if_needed(bound, chosen);
+  // The words come to the host, which rounds faster than one thread of a GPU.
+  core::any_sum added{};
+  chosen == backend::on_gpu ? gpu_backend::sum_words(dispatch.call(), bound, added.data())
+                            : cpu_backend::sum_words(bound, added);
+  add_sum(key.type, added.data(), words);
 }
 
 void round_sum(scalar type, std::int64_t const* words, void* total) {
@@ -74,14 +58,13 @@ void round_sum(scalar type, std::int64_t const* words, void* total) {
 void write_sums(call const& call, range const& input, span<key const> keys, result_slot const& destination) {
   dispatcher dispatch(call);
   core::array const records = dispatch.validate_input(input);
-  core::key_list const bound = dispatch.validate(keys, records);
+  core::key_list bound = dispatch.validate(keys, records);
   core::result_slot const slots = dispatch.validate(destination, records, keys.size());
   backend const chosen = dispatch.choose(operation::reduction, records);
   if (chosen == backend::none) return;
-  core::key_list parts;
-  for (core::bound_key const& key : bound) add_parts(dispatch, key, chosen, parts);
-  chosen == backend::on_gpu ? gpu_backend::write_sums(dispatch.call(), parts, slots)
-                            : cpu_backend::write_sums(parts, slots);
+  for (core::bound_key& key : bound) dispatch.evaluate_if_needed(key, chosen);
+  chosen == backend::on_gpu ? gpu_backend::write_sums(dispatch.call(), bound, slots)
+                            : cpu_backend::write_sums(bound, slots);
 }
 
 }  // namespace muster::detail

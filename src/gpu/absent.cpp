@@ -23,20 +23,17 @@ bool has_been_used() { return false; }
 memory_kind locate(detail::call const&, void const*, std::size_t, char const*) {
   return memory_kind::pageable;
 }
-bool is_device_allocation(void const*) { return false; }
 void wait(detail::call const&, bool) {}
 bool leaves_nothing_to_wait_for(cuda_error const&) { return true; }
 readiness current_readiness() { return readiness::no_context; }
 private_stream::~private_stream() = default;
 void release(void*) noexcept {}
-void return_scratch(stream_handle, void*) noexcept {}
 
 void require() { no_gpu(); }
 void get_ready() { no_gpu(); }
 private_stream::private_stream() { no_gpu(); }
 std::string name() { no_gpu(); }
 void* allocate(std::size_t) { no_gpu(); }
-void* take_scratch(stream_handle, std::size_t) { no_gpu(); }
 void fill(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
 void fetch(void*, void const*, std::size_t, stream_handle) { no_gpu(); }
 void read_keys(detail::call const&, core::bound_key const&, core::array const&) { no_gpu(); }
@@ -53,8 +50,6 @@ void sort_pieces(detail::call const&, core::array const&, std::size_t, core::arr
 }
 void argsort(detail::call const&, core::array const&, core::key_list const&) { no_gpu(); }
 bool permute(detail::call const&, core::array const&, std::vector<core::array> const&) { no_gpu(); }
-bool gather(detail::call const&, core::array const&, core::array const&, core::array const&) { no_gpu(); }
-int write_indices(core::table const&, stream_handle) { no_gpu(); }
 core::segment_outcome sort_segments(detail::call const&, core::array const&, core::segment_list const&,
                                     core::key_list const&) {
   no_gpu();
@@ -69,7 +64,6 @@ void reduce_groups(detail::call const&, core::group_query const&) { no_gpu(); }
 void find_extremes(detail::call const&, core::extreme_query const&) { no_gpu(); }
 void sum_words(detail::call const&, core::bound_key const&, std::int64_t*) { no_gpu(); }
 void write_sums(detail::call const&, core::key_list const&, core::result_slot const&) { no_gpu(); }
-void write_dot(detail::call const&, core::array const&, core::scalar, core::result_slot const&) { no_gpu(); }
 // NOLINTEND(readability-named-parameter)
 
 }  // namespace muster::gpu_backend

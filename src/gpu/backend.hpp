@@ -68,8 +68,6 @@ class private_stream {
 
 /// Refuses memory of another GPU than the current one.
 memory_kind locate(detail::call const& call, void const* address, std::size_t bytes, char const* role);
-/// Unlike `locate`, it takes an address that is not mapped for the host's.
-bool is_device_allocation(void const* address);
 /// Waits for the call's stream, and throws what queued calls have found there, or also in any graph. It
 /// starts nothing if no work can have been queued.
 void wait(detail::call const& call, bool of_every_graph = false);
@@ -78,16 +76,11 @@ bool leaves_nothing_to_wait_for(cuda_error const& error);
 
 void* allocate(std::size_t bytes);
 void release(void* memory) noexcept;
-/// In stream order, for use outside a job.
-void* take_scratch(stream_handle stream, std::size_t bytes);
-void return_scratch(stream_handle stream, void* memory) noexcept;
 /// Each waits. A `source` may be memory of any kind, or null for zeros.
 void fill(void* device, void const* source, std::size_t bytes, stream_handle stream);
 void fetch(void* host, void const* device, std::size_t bytes, stream_handle stream);
 /// Writes a key's values densely.
 void read_keys(detail::call const& call, core::bound_key const& key, core::array const& values);
-/// Queues a kernel that writes 0, 1, 2 and so on, and returns the `cudaError_t` of its launch.
-int write_indices(core::table const& indices, stream_handle stream);
 /// If not, nothing is kept that this thread could reach. Asking starts nothing.
 bool has_been_used();
 std::size_t pooled_bytes();
@@ -95,8 +88,8 @@ std::size_t pinned_bytes();
 void trim_pool();
 void release_pinned();
 
-/// Each column of `output` is the input's, or does not overlap it. Wide records can be sorted in place with
-/// no copy, which takes longer if they are few.
+/// `output` is `input` or does not overlap it. Wide records can be sorted in place with no copy, which
+/// takes longer if they are few.
 void sort(detail::call const& call, core::array const& input, core::array const& output,
           core::key_list const& keys, bool avoids_copy);
 /// Sorts each `piece` host records apart, by members, with only one piece on the GPU at a time.
@@ -108,10 +101,6 @@ void argsort(detail::call const& call, core::array const& order, core::key_list 
 /// the finding to the next that does.
 [[nodiscard]] bool permute(detail::call const& call, core::array const& order,
                            std::vector<core::array> const& arrays);
-
-/// Likewise false if an index is out of range. Its record of `to` is then left as it was.
-[[nodiscard]] bool gather(detail::call const& call, core::array const& order, core::array const& from,
-                          core::array const& to);
 
 // Likewise, a call that does not wait reports `done`.
 core::segment_outcome sort_segments(detail::call const& call, core::array const& records,
@@ -128,8 +117,5 @@ void find_extremes(detail::call const& call, core::extreme_query const& query);
 /// Writes the words of the exact sum to host memory.
 void sum_words(detail::call const& call, core::bound_key const& key, std::int64_t* words);
 void write_sums(detail::call const& call, core::key_list const& keys, core::result_slot const& destination);
-/// Of two columns of `type`. A `value_offset` of zero asks for the words of the sum.
-void write_dot(detail::call const& call, core::array const& pairs, core::scalar type,
-               core::result_slot const& destination);
 
 }  // namespace muster::gpu_backend

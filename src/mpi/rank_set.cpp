@@ -90,10 +90,9 @@ rank_set::rank_set(detail::rank_request const& request)
     ((signature_ = core::random_bits(signature_ + static_cast<std::uint64_t>(parts) + 1)), ...);
   };
   for (char const letter : std::string_view(local_.name)) mix(letter);
-  for (detail::column const& each : request.input.in_use()) mix(each.width);
+  mix(request.input.record_size());
   for (detail::key const& key : request.keys)
-    mix(key.type, key.length, key.is_wide_integer, key.column, key.offset, key.descending, key.low_bits_only,
-        key.low_bits);
+    mix(key.type, key.length, key.offset, key.descending, key.low_bits_only, key.low_bits);
   attempt([&] {
     if (core::is_measuring(local_.where.settings()))
       core::refuse(local_, "scratch_bytes measures local calls alone");
@@ -142,20 +141,22 @@ channel::channel(rank_set const& ranks) {
   check(MPI_Comm_dup(ranks.communicator(), &communicator_), "MPI_Comm_dup");
 }
 
-void channel::send(detail::table const& records, std::size_t to, std::vector<MPI_Request>& requests) const {
-  for_each_message(records, [&](std::byte const* data, int bytes) {
-    check(MPI_Isend(data, bytes, MPI_BYTE, static_cast<int>(to), 0, communicator_, &requests.emplace_back()),
+void channel::send(std::byte const* data, std::size_t bytes, std::size_t to,
+                   std::vector<MPI_Request>& requests) const {
+  for (std::size_t done = 0; done < bytes; done += longest_message) {
+    check(MPI_Isend(data + done, static_cast<int>(std::min(longest_message, bytes - done)), MPI_BYTE,
+                    static_cast<int>(to), 0, communicator_, &requests.emplace_back()),
           "MPI_Isend");
-  });
+  }
 }
 
-void channel::receive(detail::table const& records, std::size_t from,
+void channel::receive(std::byte* data, std::size_t bytes, std::size_t from,
                       std::vector<MPI_Request>& requests) const {
-  for_each_message(records, [&](std::byte* data, int bytes) {
-    check(
-        MPI_Irecv(data, bytes, MPI_BYTE, static_cast<int>(from), 0, communicator_, &requests.emplace_back()),
-        "MPI_Irecv");
-  });
+  for (std::size_t done = 0; done < bytes; done += longest_message) {
+    check(MPI_Irecv(data + done, static_cast<int>(std::min(longest_message, bytes - done)), MPI_BYTE,
+                    static_cast<int>(from), 0, communicator_, &requests.emplace_back()),
+          "MPI_Irecv");
+  }
 }
 
 void channel::wait(std::vector<MPI_Request>& requests) {

@@ -3,7 +3,6 @@
 
 #include <mpi.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -71,29 +70,21 @@ class channel {
   channel& operator=(channel const&) = delete;
   ~channel() { MPI_Comm_free(&communicator_); }
 
-  /// How many requests it can take to send `records` in so many parts.
-  static std::size_t most_requests(std::size_t parts, detail::table const& records) {
-    return parts * records.column_count + records.bytes() / longest_message;
+  /// How many requests messages of `bytes` in all can take.
+  static std::size_t most_requests(std::size_t messages, std::size_t bytes) {
+    return messages + bytes / longest_message;
   }
 
   // Each adds to `requests`, which must have the capacity, so that nothing can fail once messages are under
   // way.
-  void send(detail::table const& records, std::size_t to, std::vector<MPI_Request>& requests) const;
-  void receive(detail::table const& records, std::size_t from, std::vector<MPI_Request>& requests) const;
+  void send(std::byte const* data, std::size_t bytes, std::size_t to,
+            std::vector<MPI_Request>& requests) const;
+  void receive(std::byte* data, std::size_t bytes, std::size_t from,
+               std::vector<MPI_Request>& requests) const;
   static void wait(std::vector<MPI_Request>& requests);
 
  private:
   static constexpr std::size_t longest_message = std::size_t{1} << 30U;  // MPI counts in `int`
-
-  /// Calls `visit(data, bytes)`.
-  template <class Visit>
-  static void for_each_message(detail::table const& records, Visit visit) {
-    for (detail::column const& each : records.in_use()) {
-      std::size_t const bytes = records.size() * each.width;
-      for (std::size_t done = 0; done < bytes; done += longest_message)
-        visit(each.first + done, static_cast<int>(std::min(longest_message, bytes - done)));
-    }
-  }
 
   MPI_Comm communicator_ = MPI_COMM_NULL;
 };

@@ -22,7 +22,7 @@ void sum_across(rank_request const& request, void* total) {
   // set are counted too, and those that have failed, which leaves one collective in all when nothing is
   // wrong.
   struct {
-    std::array<std::int64_t, 2 * sum_words<double>> words;  // of both parts, if it is complex
+    core::any_sum words;
     std::array<std::uint64_t, 32> with_bit;
     std::uint64_t succeeded;
   } message{};
@@ -36,11 +36,7 @@ void sum_across(rank_request const& request, void* total) {
   ranks.add_up(reinterpret_cast<std::uint64_t*>(&message), sizeof message / sizeof(std::uint64_t));
   auto const is_split = [&](std::uint64_t count) { return count % ranks.size() != 0; };
   if (message.succeeded != ranks.size() || std::ranges::any_of(message.with_bit, is_split)) ranks.agree();
-  key const& summed = request.keys.front();
-  for (std::size_t part = 0; part < summed.length; ++part) {
-    round_sum(summed.type, &message.words.at(part * sum_words<double>),
-              static_cast<std::byte*>(total) + part * core::size_of(summed.type));
-  }
+  round_sum(request.keys.front().type, message.words.data(), total);
 }
 
 std::size_t extreme_across(rank_request const& request, extreme which, void* value) {
@@ -76,7 +72,6 @@ std::size_t extreme_across(rank_request const& request, extreme which, void* val
   if (kept == 0) return no_index;
   key member = request.keys.front();
   member.function = {};
-  member.column = 0;
   member.offset = value_offset;
   search({request.local.name, cpu}, results.first(kept), member, ranks.size());
   std::byte const* const winner = results.at(core::load_unaligned<header>(results.at(ranks.size())).index);
@@ -88,6 +83,7 @@ std::size_t extreme_across(rank_request const& request, extreme which, void* val
 /// back down it.
 std::size_t top_across(rank_request const& request, range const& best) {
   rank_set ranks(request);
+  std::size_t const size = best.record_size();
   std::vector<key> keys;
   std::vector<std::uint64_t> counts;
   std::vector<MPI_Request> requests;
@@ -98,21 +94,20 @@ std::size_t top_across(rank_request const& request, range const& best) {
   std::size_t kept = 0;
   auto const keep_best_of = [&](range const& input) {
     kept = select(ranks.local(), input, nullptr, merged.first(best.size()), 0, {keys.data(), keys.size()});
-    mpi_backend::copy_on_host(merged.first(kept), pair.first(kept));
+    std::memcpy(pair.at(0), merged.at(0), kept * size);
   };
   ranks.attempt([&] {
     keys = request.keys;
     for (key& each : keys) each.descending = !each.descending;
     bool const best_on_device = is_on_device(ranks.local(), best);
-    range const input = with_count_read(ranks.local(), request.input);
-    stages = (input.size() > 0 ? is_on_device(ranks.local(), input) : best_on_device) &&
+    stages = (request.input.size() > 0 ? is_on_device(ranks.local(), request.input) : best_on_device) &&
              std::ranges::any_of(keys, [](key const& each) { return each.function.on_device != nullptr; });
     counts.resize(ranks.size());
-    requests.reserve(channel::most_requests(1, best));
-    pair = buffer(2 * best.size(), best, false);
-    merged = buffer(best.size(), best, false);
-    if (stages) staged = buffer(2 * best.size(), best, true);
-    keep_best_of(input);
+    requests.reserve(channel::most_requests(1, best.size() * size));
+    pair = buffer(2 * best.size(), size, false);
+    merged = buffer(best.size(), size, false);
+    if (stages) staged = buffer(2 * best.size(), size, true);
+    keep_best_of(request.input);
     counts[ranks.rank()] = kept;
   });
   ranks.agree(best.size());
@@ -130,7 +125,7 @@ std::size_t top_across(rank_request const& request, range const& best) {
   for (; me % (2 * width) == 0 && width < ranks.size(); width *= 2) {
     std::size_t const own = list_length(me, width);
     std::size_t const other = list_length(me + width, width);
-    line.receive(pair.slice(own, other), me + width, requests);
+    line.receive(pair.at(own), other * size, me + width, requests);
     channel::wait(requests);
     ranks.attempt([&] {
       if (stages) copy_range(ranks.local(), pair.first(own + other), staged.first(own + other));
@@ -139,13 +134,13 @@ std::size_t top_across(rank_request const& request, range const& best) {
   }
   std::size_t const k = list_length(0, ranks.size());
   if (me > 0) {
-    line.send(pair.first(list_length(me, width)), me - width, requests);
+    line.send(pair.at(0), list_length(me, width) * size, me - width, requests);
     channel::wait(requests);
-    line.receive(pair.first(k), me - width, requests);
+    line.receive(pair.at(0), k * size, me - width, requests);
     channel::wait(requests);
   }
   for (width /= 2; width > 0; width /= 2) {
-    if (me + width < ranks.size()) line.send(pair.first(k), me + width, requests);
+    if (me + width < ranks.size()) line.send(pair.at(0), k * size, me + width, requests);
     channel::wait(requests);
   }
   ranks.agree(best.size());

@@ -37,36 +37,34 @@ class rank_sort {
   }
 
   void prepare() {
-    records_ = detail::with_count_read(ranks_.local(), records_);
     on_device_ = detail::is_on_device(ranks_.local(), records_);
     sort(records_);
     if (ranks_.size() == 1) return;
     stages_ = on_device_ && !is_cuda_aware(ranks_.local());
-    arrived_ = buffer(records_.size(), records_, on_device_ && !stages_);
+    arrived_ = buffer(records_.size(), records_.record_size(), on_device_ && !stages_);
     if (stages_) {
-      staged_ = buffer(records_.size(), records_, false);
+      staged_ = buffer(records_.size(), records_.record_size(), false);
       detail::copy_range(ranks_.local(), records_, staged_.first(records_.size()));
     }
     read_words();
     search_.emplace(ranks_.size());
     starts_.resize(ranks_.size() + 1);
     lengths_.resize(ranks_.size());
-    requests_.reserve(2 * channel::most_requests(ranks_.size(), records_));
+    requests_.reserve(2 * channel::most_requests(ranks_.size(), records_.size() * records_.record_size()));
     // With more threads, or a GPU, sorting again is faster.
-    if (!on_device_ && core::are_members_of(records_, bound_) && words_.size() == 1 &&
-        core::usable_threads() <= 2) {
+    if (!on_device_ && core::are_members(bound_) && words_.size() == 1 && core::usable_threads() <= 2) {
       merger_.emplace(ranks_.size());
-      arrived_words_ = core::pack_keys(bound_, core::columns_in(arrived_.first(0).columns[0], bound_));
+      arrived_words_ = core::pack_keys(bound_, core::columns_in(arrived_.records(), bound_));
     }
   }
 
-  [[nodiscard]] detail::range outgoing() const { return stages_ ? staged_.first(records_.size()) : records_; }
+  [[nodiscard]] std::byte* outgoing() const { return stages_ ? staged_.at(0) : records_.data(); }
 
   /// The search reads keys on the host.
   void read_words() {
     std::vector<core::column> columns;
     for (detail::key const& key : keys_) {
-      bound_.push_back({key, core::array(outgoing(), false).only(key.column)});
+      bound_.push_back({key, {outgoing(), records_.size(), records_.record_size()}});
       if (!bound_.back().is_function() && (!on_device_ || stages_)) {
         columns.push_back(bound_.back().values_in(bound_.back().source.columns[0]));
         continue;
@@ -87,24 +85,24 @@ class rank_sort {
 
     // Each rank starts with another, so that none is everyone's first.
     channel const line(ranks_);
+    std::size_t const size = records_.record_size();
     for (std::size_t step = 0; step < ranks_.size(); ++step) {
       std::size_t const from = (ranks_.rank() + ranks_.size() - step) % ranks_.size();
       std::size_t const to = (ranks_.rank() + step) % ranks_.size();
-      line.receive(arrived_.slice(starts_[from], starts_[from + 1] - starts_[from]), from, requests_);
-      line.send(outgoing().slice(cuts[to], {lengths_[to]}), to, requests_);
+      line.receive(arrived_.at(starts_[from]), (starts_[from + 1] - starts_[from]) * size, from, requests_);
+      line.send(outgoing() + cuts[to] * size, lengths_[to] * size, to, requests_);
     }
     channel::wait(requests_);
   }
 
   void finish() {
     if (merger_)
-      return merger_->merge(arrived_.first(0).columns[0], arrived_words_, starts_.data(), &starts_[1],
-                            records_.data());
+      return merger_->merge(arrived_.records(), arrived_words_, starts_.data(), &starts_[1], outgoing());
     if (on_device_) {
       detail::copy_range(ranks_.local(), arrived_.first(records_.size()), records_);
     } else {
-      copy_on_host(arrived_.first(records_.size()),
-                   records_);  // only `arrived_` holds this rank's records now
+      // Only `arrived_` holds this rank's records now, and this copy involves no CUDA call that could fail.
+      core::parallel_copy(outgoing(), arrived_.at(0), records_.size() * records_.record_size());
     }
     arrived_ = {};
     staged_ = {};
@@ -112,7 +110,7 @@ class rank_sort {
   }
 
   rank_set ranks_;
-  detail::range records_;
+  detail::range const& records_;
   std::vector<detail::key> const& keys_;
   bool on_device_ = false;
   bool stages_ = false;  // device records cross the network from host memory

@@ -22,9 +22,3 @@ struct particle {
 extern std::vector<particle> particles;
 extern std::vector<float> values;
 extern muster::stream_handle stream;
-
-extern struct memory_resource {
-  void* allocate(muster::stream_handle queue, std::size_t bytes, std::size_t alignment);
-  void deallocate(muster::stream_handle queue, void* memory, std::size_t bytes,
-                  std::size_t alignment) noexcept;
-} pool;

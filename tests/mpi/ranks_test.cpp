@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <complex>
 #include <fstream>
 #include <limits>
 #include <stdexcept>
@@ -45,43 +44,6 @@ class across_ranks : public each_way {
     }
   }
 };
-
-TEST_P(across_ranks, separate_arrays_with_a_count_give_the_answer_of_one_call) {
-  auto const keys = make_values<float>(pattern::ordinary, 30'001);
-  auto const values = random_records<record<char, 7>>(keys.size());
-  for (split const how : all_splits) {
-    auto my_keys = my_part(keys, how);
-    auto my_values = my_part(values, how);
-    auto const count = place(std::vector{my_keys.size()});
-    std::size_t const live = my_keys.size();
-    my_keys.push_back(1e30F);
-    my_values.push_back({});
-    auto const k = place(my_keys);
-    auto const v = place(my_values);
-    auto const mine = zip(v, k).first(count.data());
-    EXPECT_EQ(mpi::sum(MPI_COMM_WORLD, where(), mine, column<1>), exact_total(keys));
-    EXPECT_EQ(mpi::argmax(MPI_COMM_WORLD, where(), mine, column<1>).value().index, extreme_index(keys));
-
-    auto const best_values = place(std::vector<record<char, 7>>(40));
-    auto const best_keys = place(std::vector<float>(40));
-    mpi::top_k(MPI_COMM_WORLD, where(), mine, zip(best_values, best_keys), column<1>);
-    EXPECT_TRUE(
-        same_bytes(best_values.to_vector().data(), in_order(values, stable_order(keys, true)).data(), 40, 7));
-
-    mpi::sort_by(MPI_COMM_WORLD, where(), mine, column<1>);
-    EXPECT_TRUE(
-        same_bytes(v.to_vector().data(), my_part(in_order(values, stable_order(keys)), how).data(), live, 7));
-    EXPECT_TRUE(
-        same_bytes(k.to_vector().data(), my_part(in_order(keys, stable_order(keys)), how).data(), live, 4));
-    EXPECT_EQ(k.to_vector().back(), 1e30F);
-  }
-  auto const mine =
-      place(my_part(std::vector<std::complex<float>>{{1e30F, 1}, {1, 2}, {-1e30F, 3}}, split::even));
-  EXPECT_EQ(mpi::sum(MPI_COMM_WORLD, where(), mine), std::complex<float>(1, 6));
-  auto const other = place(std::vector<int>(mine.size() + (my_rank() == 0 ? 1 : 0)));
-  EXPECT_TRUE(refuses([&] { mpi::sort_by(MPI_COMM_WORLD, where(), zip(mine, other), column<1>); },
-                      "unequal lengths"));
-}
 
 TEST_P(across_ranks, every_split_gives_the_answer_of_one_call) {
   for (pattern const values :

@@ -4,11 +4,9 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <stdexcept>
 #include <thread>
 
 #include "properties/trial.hpp"
-#include "support/each_way.hpp"
 #include "support/gpu.hpp"
 
 namespace muster::test {
@@ -37,23 +35,12 @@ void for_each_seed(MakeRunner make_runner) {
   for (std::thread& thread : threads) thread.join();
 }
 
-/// `steps` make the call, and wait for it.
-void expect_due_fault(trial const& task, std::function<void()> const& steps) {
-  switch (task.due) {
-    case fault::none: return steps();
-    case fault::overflow: EXPECT_THROW(steps(), std::overflow_error) << task.description; break;
-    case fault::bad_index: EXPECT_TRUE(refuses(steps, "out of range")) << task.description;
-  }
-}
-
 void expect_right(trial const& task, device_array<std::byte>* arena, policy const& where,
                   stream const* queue = nullptr) {
   trial_memory memory(task, arena);
   memory.load();
-  expect_due_fault(task, [&] {
-    memory.call(where);
-    if (queue != nullptr) muster::wait(*queue);
-  });
+  memory.call(where);
+  if (queue != nullptr) queue->wait();
   EXPECT_TRUE(memory.holds(&operand::after)) << (arena != nullptr ? "in device memory" : "in host memory");
 }
 
@@ -95,7 +82,6 @@ void expect_replays(trial const& task, stream const& queue, device_array<std::by
   for (int replay = 0; replay < 2; ++replay) {
     memory.load();
     recorded.replay();
-    expect_due_fault(task, [&] { muster::wait(queue); });
     EXPECT_TRUE(memory.holds(&operand::after));
   }
 }

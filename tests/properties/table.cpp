@@ -6,7 +6,6 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
-#include <set>
 
 #include "support/inputs.hpp"
 
@@ -39,19 +38,13 @@ std::size_t width_of(scalar type) {
 }
 
 detail::key random_key(dice& random, key_use use) {
-  bool const may_be_long = use == key_use::order || use == key_use::extreme;
+  bool const takes_text = use == key_use::order || use == key_use::extreme;
   detail::key key;
-  key.type = static_cast<scalar>(random.below(use == key_use::cell ? 9 : may_be_long ? 14 : 13));
+  key.type = static_cast<scalar>(random.below(use == key_use::cell ? 9 : takes_text ? 14 : 13));
   if (random.one_in(4)) key.type = use == key_use::cell ? scalar::int32 : scalar::float32;
-  if (key.type == scalar::text) {
-    key.length = 1 + random.below(20);
-  } else if (use == key_use::order && random.one_in(10)) {
+  if (key.type == scalar::text) key.length = 1 + random.below(20);
+  if (key.type != scalar::text && use == key_use::order && random.one_in(10))
     key.length = 2 + random.below(3);
-  } else if (may_be_long && random.one_in(6)) {
-    key.type = std::array{scalar::uint8, scalar::uint8, scalar::uint64, scalar::int64}.at(random.below(4));
-    key.is_wide_integer = key.type != scalar::uint8;
-    key.length = key.is_wide_integer ? 2 : 2 + random.below(23);
-  }
   if (use == key_use::sum) return key;
   key.descending = use != key_use::cell && random.one_in(3);
   key.low_bits_only =
@@ -92,74 +85,40 @@ table::table(dice& random, std::vector<key_use> const& uses, std::size_t rows) :
     size = key.offset + width_of(key.type) * key.length;
     alignment = std::max(alignment, step);
     keys.push_back(key);
-    key_offsets_.push_back(key.offset);
   }
   if (random.one_in(2)) size += random.below(random.one_in(4) && count < 100'000 ? 300 : 40);
   size = (size + alignment - 1) / alignment * alignment;
   records = random.noise(count * size);
   for (std::size_t key = 0; key < keys.size(); ++key) fill(random, key);
-  widths = {size};
-  if (!random.one_in(3)) cut_into_columns(random);  // a record that is one key stays whole
-}
-
-void table::cut_into_columns(dice& random) {
-  std::set<std::size_t> edges{0, size};
-  // Most cuts are beside a key, since a key that fills its column takes other paths.
-  std::size_t const tries = random.one_in(8) ? 60 : 2 + random.below(8);
-  for (std::size_t i = 0; i < tries && edges.size() <= detail::table::most_columns; ++i) {
-    std::size_t const beside = random.below(keys.size());
-    std::size_t at =
-        random.one_in(3) ? random.below(size) : key_offsets_[beside] + random.below(2) * key_size(beside);
-    for (std::size_t key = 0; key < keys.size(); ++key) {
-      if (key_offsets_[key] < at && at < key_offsets_[key] + key_size(key)) at = key_offsets_[key];
-    }
-    edges.insert(at);
-  }
-  widths.resize(edges.size() - 1);
-  std::transform(std::next(edges.begin()), edges.end(), edges.begin(), widths.begin(), std::minus());
-  for (detail::key& key : keys) {
-    for (std::size_t const width : widths) {
-      if (key.offset < width) break;
-      key.offset -= width;
-      ++key.column;
-    }
-  }
 }
 
 void table::fill(dice& random, std::size_t which) {
   detail::key const& key = keys[which];
   pattern const kind = all_patterns.at(random.below(all_patterns.size()));
   std::vector<long double>& numbers = numbers_.emplace_back(count * key.length);
-  // The later elements of a long key decide only if the earlier ones tie.
-  std::size_t const tied = random.one_in(2) ? random.below(key.length) : 0;
   with_type(key.type, [&](auto zero) {
     using value_type = decltype(zero);
     auto const values = make_values<value_type>(kind, numbers.size(), random.below(1000));
     bool has_ended = false;
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      std::size_t const rank = i % key.length;
-      std::size_t const place = key.is_wide_integer ? 1 - rank : rank;
-      value_type const value = values[rank < tied ? rank : i];
-      std::memcpy(&records[i / key.length * size + key.offset + place * sizeof value], &value, sizeof value);
+      value_type const value = values[i];
+      std::memcpy(&records[i / key.length * size + key.offset + i % key.length * sizeof value], &value,
+                  sizeof value);
       numbers[i] = test::number(value);
       if (key.low_bits_only && key.low_bits < 64)
         numbers[i] = bits_of(value) % (std::uint64_t{1} << key.low_bits);
-      if ((key.low_bits_only && key.low_bits == 64) || (key.is_wide_integer && place == 0))
-        numbers[i] = bits_of(value);
-      has_ended = key.type == scalar::text && ((has_ended && rank > 0) || numbers[i] == 0);
+      if (key.low_bits_only && key.low_bits == 64) numbers[i] = bits_of(value);
+      has_ended = key.type == scalar::text && ((has_ended && i % key.length > 0) || numbers[i] == 0);
       if (has_ended) numbers[i] = 0;
     }
   });
 }
 
 std::string table::describe() const {
-  std::string text = std::to_string(count) + " records of ";
-  for (std::size_t const width : widths) text += std::to_string(width) + " + ";
-  text.replace(text.size() - 2, 2, "bytes");
+  std::string text = std::to_string(count) + " records of " + std::to_string(size) + " bytes";
   for (detail::key const& key : keys) {
-    text += (key.is_wide_integer ? ", wide type " : ", type ") + std::to_string(static_cast<int>(key.type)) +
-            " x " + std::to_string(key.length) + " at " + std::to_string(key.offset) + " in column " +
-            std::to_string(key.column);
+    text += ", type " + std::to_string(static_cast<int>(key.type)) + " x " + std::to_string(key.length) +
+            " at " + std::to_string(key.offset);
   }
   return text;
 }
@@ -169,7 +128,7 @@ blob table::record(std::size_t index) const { return bytes_of(records[index * si
 std::size_t table::key_size(std::size_t key) const { return width_of(keys[key].type) * keys[key].length; }
 
 blob table::key_bytes(std::size_t key, std::size_t index) const {
-  return bytes_of(records[index * size + key_offsets_[key]], key_size(key));
+  return bytes_of(records[index * size + keys[key].offset], key_size(key));
 }
 
 int table::compare(std::size_t key, std::size_t a, std::size_t b) const {
@@ -226,7 +185,7 @@ blob table::no_sum(std::size_t key) const {
 blob table::far_end(std::size_t key, bool minimum) const {
   bool const highest = minimum != keys[key].descending;
   if (keys[key].type == scalar::text) return blob(key_size(key));
-  blob const most_significant = with_type(keys[key].type, [&](auto zero) {
+  return with_type(keys[key].type, [&](auto zero) {
     using value_type = decltype(zero);
     if constexpr (is_float<value_type>) {
       std::uint64_t const sign = std::uint64_t{1} << (8 * sizeof zero - 1);
@@ -238,9 +197,6 @@ blob table::far_end(std::size_t key, bool minimum) const {
                               : std::numeric_limits<value_type>::min());
     }
   });
-  blob all(key_size(key), highest ? std::byte{0xff} : std::byte{0});
-  std::copy_backward(most_significant.begin(), most_significant.end(), all.end());
-  return all;
 }
 
 }  // namespace muster::test

@@ -63,16 +63,13 @@ class table {
 
   std::size_t count;
   std::size_t size = 0;
-  std::vector<std::size_t> widths;  // of the columns
   std::vector<detail::key> keys;
-  blob records;  // with the columns' values side by side
+  blob records;
 
  private:
   void fill(dice& random, std::size_t key);
-  void cut_into_columns(dice& random);
 
-  std::vector<std::size_t> key_offsets_;           // within a whole record
-  std::vector<std::vector<long double>> numbers_;  // by key, record and element, the most significant first
+  std::vector<std::vector<long double>> numbers_;  // by key, record and element
 };
 
 template <class T>

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <utility>
 
 #include "support/shapes.hpp"
 
@@ -22,7 +21,7 @@ indices from_to(std::size_t begin, std::size_t end) {
 
 span<detail::key const> view(std::vector<detail::key> const& keys) { return {keys.data(), keys.size()}; }
 
-/// Builds one trial. The records are its first array, and the first `live_` of them are in use.
+/// Builds one trial. The records are its first array.
 class builder {
  public:
   builder(std::uint64_t seed, std::size_t count)
@@ -30,53 +29,29 @@ class builder {
 
   void sort() {
     table const& data = start(key_use::order, 3);
-    std::size_t const output = random_.one_in(2) ? 0 : add_records(count_);
-    if (random_.one_in(2)) {
-      for (std::size_t i = 0; i < data.widths.size(); ++i) {
-        if (random_.one_in(2)) made.arrays[output].columns[i] = made.arrays[0].columns[i];
-      }
-    }
-    put(output, data.order(0, live_, data.keys.size()), as_record());
-    made.call = [keys = data.keys, output](auto const& call, ranges const& all) {
-      detail::sort(call, all[0], all[output], view(keys));
+    std::size_t const live = random_.one_in(4) ? random_.below(count_ + 1) : count_;
+    std::size_t const output = random_.one_in(2) ? 0 : add_output(count_, data.size, 1);
+    put(output, data.order(0, live, data.keys.size()), [&](std::size_t i) { return data.record(i); });
+    made.call = [keys = data.keys, output, input = with_count(live)](auto const& call, ranges const& all) {
+      detail::sort(call, input(all), all[output], view(keys));
     };
   }
 
   void argsort() {
     table const& data = start(key_use::order, 3);
-    put(add_output(count_, index_size_, index_size_), data.order(0, live_, data.keys.size()), as_index());
+    put(add_output(count_, index_size_, index_size_), data.order(0, count_, data.keys.size()), as_index());
     made.call = [keys = data.keys](auto const& call, ranges const& all) {
       detail::argsort(call, all[0], all[1], 0xffffffff, view(keys));
     };
   }
 
   void permute() {
-    indices order = start(key_use::order, 1).order(0, live_, 1);
-    put(0, order, as_record());
-    order.resize(count_, no_index);
+    table const& data = start(key_use::order, 1);
+    indices const order = data.order(0, count_, 1);
+    put(0, order, [&](std::size_t i) { return data.record(i); });
     add_indices(order);
-    std::swap(made.arrays[0].count, made.arrays[1].count);  // only the order may have one
     made.call = [](auto const& call, ranges const& all) {
       detail::permute(call, all[1], 0xffffffff, {all.data(), 1});
-    };
-  }
-
-  void gather() {
-    start(key_use::order, 3);
-    indices order(random_.below(2 * count_ + 2));
-    for (std::size_t& index : order) index = random_.below(std::max(live_, 1UZ));
-    while (!order.empty() && random_.one_in(4))
-      order[random_.below(order.size())] = random_.one_in(2) ? live_ : no_index;
-    std::size_t const in_use = maybe_add_count(add_indices(order));
-    std::size_t const output = add_records(order.size() + random_.below(2));
-    order.resize(in_use);
-    put(output, order, [&](std::size_t index) {
-      if (index < live_) return data_->record(index);
-      made.due = fault::bad_index;
-      return blob();
-    });
-    made.call = [](auto const& call, ranges const& all) {
-      detail::gather(call, all[1], 0xffffffff, all[0], all[2]);
     };
   }
 
@@ -85,31 +60,34 @@ class builder {
     table const& data = start(several ? key_use::bounds : key_use::extreme, several ? 6 : 1);
     auto const which = static_cast<detail::extreme>(several ? 2 : random_.below(3));
     bool const whole = which != detail::extreme::both && random_.one_in(2);
+    std::size_t const live = random_.one_in(4) ? random_.below(count_ + 1) : count_;
     std::size_t const room = whole ? data.size : several ? 16 : 2 * data.key_size(0);
     put(add_output(data.keys.size(), result_size(room), 8), from_to(0, data.keys.size()),
         [&](std::size_t key) {
-          if (live_ == 0) return result_of(no_index, 0, status::empty, {}, room);
-          std::size_t const index = data.extreme(key, from_to(0, live_), which != detail::extreme::max);
+          if (live == 0) return result_of(no_index, 0, status::empty, {}, room);
+          std::size_t const index = data.extreme(key, from_to(0, live), which != detail::extreme::max);
           blob value = whole ? data.record(index) : data.key_bytes(key, index);
-          if (which != detail::extreme::both) return result_of(index, live_, status::ok, value, room);
-          blob const highest = data.key_bytes(key, data.extreme(key, from_to(0, live_), false));
+          if (which != detail::extreme::both) return result_of(index, live, status::ok, value, room);
+          blob const highest = data.key_bytes(key, data.extreme(key, from_to(0, live), false));
           value.insert(value.end(), highest.begin(), highest.end());
-          return result_of(no_index, live_, status::ok, value, room);
+          return result_of(no_index, live, status::ok, value, room);
         });
-    made.call = [keys = data.keys, which, whole](auto const& call, ranges const& all) {
-      detail::find_extremes(call, all[0], view(keys), which,
+    made.call = [keys = data.keys, which, whole, input = with_count(live)](auto const& call,
+                                                                           ranges const& all) {
+      detail::find_extremes(call, input(all), view(keys), which,
                             whole ? detail::report::record : detail::report::key, {all[1], value_offset});
     };
   }
 
   void sums() {
     table const& data = start(key_use::sum, 6);
+    std::size_t const live = random_.one_in(4) ? random_.below(count_ + 1) : count_;
     put(add_output(data.keys.size(), result_size(8), 8), from_to(0, data.keys.size()), [&](std::size_t key) {
-      blob const total = data.sum(key, from_to(0, live_));
-      return result_of(no_index, live_, total.empty() ? status::overflow : status::ok, total, 8);
+      blob const total = data.sum(key, from_to(0, live));
+      return result_of(no_index, live, total.empty() ? status::overflow : status::ok, total, 8);
     });
-    made.call = [keys = data.keys](auto const& call, ranges const& all) {
-      detail::write_sums(call, all[0], view(keys), {all[1], value_offset});
+    made.call = [keys = data.keys, input = with_count(live)](auto const& call, ranges const& all) {
+      detail::write_sums(call, input(all), view(keys), {all[1], value_offset});
     };
   }
 
@@ -119,45 +97,40 @@ class builder {
     std::size_t const k = std::min(length, 1 + random_.below(random_.one_in(3)   ? length
                                                              : random_.one_in(4) ? 2
                                                                                  : 40));
-    bool const has_rows = length != count_ || random_.one_in(2);
     indices best;
-    for (std::size_t begin = 0; has_rows && begin + length <= live_; begin += length)
+    for (std::size_t begin = 0; begin < count_; begin += length)
       std::copy_n(data.order(begin, begin + length, data.keys.size()).begin(), k, std::back_inserter(best));
-    if (!has_rows)
-      std::copy_n(data.order(0, live_, data.keys.size()).begin(), std::min(k, live_),
-                  std::back_inserter(best));
     bool const wants_indices = random_.one_in(2);
-    std::size_t const room = count_ / length * k;
-    if (wants_indices) put(add_output(room, index_size_, index_size_), best, as_index());
-    if (!wants_indices) put(add_records(room), best, as_record());
-    made.call = [keys = data.keys, matrix = rows(length), has_rows, wants_indices](auto const& call,
-                                                                                   ranges const& all) {
-      detail::select(call, all[0], has_rows ? &matrix : nullptr, all[1], wants_indices ? 0xffffffff : 0,
-                     view(keys));
+    if (wants_indices) put(add_output(best.size(), index_size_, index_size_), best, as_index());
+    if (!wants_indices)
+      put(add_output(best.size(), data.size, 1), best, [&](std::size_t i) { return data.record(i); });
+    made.call = [keys = data.keys, matrix = rows(length), wants_indices](auto const& call,
+                                                                         ranges const& all) {
+      detail::select(call, all[0], &matrix, all[1], wants_indices ? 0xffffffff : 0, view(keys));
     };
   }
 
   void reduce_segments() {
     auto const what = static_cast<aggregate>(random_.one_in(3) ? 0 : random_.below(5));
-    auto const [offsets, room, parts] =
+    auto const [offsets, parts] =
         segment([&] { start(what == aggregate::sum ? key_use::sum : key_use::extreme, 1); });
     std::vector<indices> groups;
     for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
       groups.push_back(from_to(offsets[s], offsets[s + 1]));
-    std::size_t const output = add_aggregates(what, 0, groups, room);
+    std::size_t const output = add_aggregates(what, 0, groups, groups.size());
     made.call = [key = data_->keys[0], what, output, cut = parts](auto const& call, ranges const& all) {
       detail::reduce_segments(call, all[0], cut(all), {what, key, all[output], 0xffffffff});
     };
   }
 
   void sort_segments() {
-    auto const [offsets, room, parts] = segment([&] { start(key_use::order, 2); });
+    auto const [offsets, parts] = segment([&] { start(key_use::order, 2); });
     indices order = from_to(0, offsets[0]);
     for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
       for (std::size_t const index : data_->order(offsets[s], offsets[s + 1], data_->keys.size()))
         order.push_back(index);
     }
-    put(0, order, as_record());
+    put(0, order, [&](std::size_t i) { return data_->record(i); });
     made.call = [keys = data_->keys, cut = parts](auto const& call, ranges const& all) {
       detail::sort_segments(call, all[0], cut(all), view(keys));
     };
@@ -165,12 +138,12 @@ class builder {
 
   void find_offsets() {
     table const& data = start(key_use::cell, 1);
-    indices const order = data.order(0, live_, 1);
-    put(0, order, as_record());
-    make_input(0);
+    indices const order = data.order(0, count_, 1);
+    put(0, order, [&](std::size_t i) { return data.record(i); });
+    made.operands[0].before = made.operands[0].after;
     indices starts(1 + random_.below(3000));
     for (std::size_t cell = 0, at = 0; cell < starts.size(); starts[cell++] = at) {
-      while (at < live_ && data.number(0, order[at]) < cell) ++at;
+      while (at < count_ && data.number(0, order[at]) < cell) ++at;
     }
     put(add_output(starts.size(), index_size_, index_size_), starts, as_index());
     made.call = [key = data.keys[0]](auto const& call, ranges const& all) {
@@ -186,7 +159,7 @@ class builder {
                                what == aggregate::sum ? key_use::sum : key_use::extreme});
     std::vector<indices> groups;
     indices firsts;
-    for (std::size_t const index : data.order(0, live_, 1)) {
+    for (std::size_t const index : data.order(0, count_, 1)) {
       if (firsts.empty() || data.compare(0, firsts.back(), index) != 0)
         firsts.push_back(index), groups.emplace_back();
       groups.back().push_back(index);
@@ -198,10 +171,9 @@ class builder {
     if (!fits) groups = {}, firsts = {};
     put(add_output(room, data.key_size(0), 1), firsts, [&](std::size_t i) { return data.key_bytes(0, i); });
     add_aggregates(what, 1, groups, room);
-    bool const overflows = std::exchange(made.due, fault::none) == fault::overflow;  // a result reports it
-    status const outcome = !fits ? status::output_too_short : overflows ? status::overflow : status::ok;
-    put(add_output(1, result_size(8), 8), {groups.size()},
-        [&](std::size_t found) { return result_of(no_index, live_, outcome, bytes_of(found), 8); });
+    status const outcome = !fits ? status::output_too_short : made.overflows ? status::overflow : status::ok;
+    made.operands[add_output(1, result_size(8), 8)].after =
+        result_of(no_index, count_, outcome, bytes_of(groups.size()), 8);
     made.call = [keys = data.keys, what](auto const& call, ranges const& all) {
       detail::result_slot const slot{all[3], value_offset};
       detail::reduce_groups(call, all[0], keys[0], all[1],
@@ -214,21 +186,13 @@ class builder {
  private:
   static constexpr std::size_t value_offset = 24;
 
-  struct segments {
-    indices offsets;
-    std::size_t capacity;  // also counts the rows that are not in use
-    std::function<detail::segmentation(ranges const&)> describe;
-  };
-
   table const& start(key_use use, std::size_t most_keys) {
     return start(std::vector(random_.one_in(2) ? 1 : 1 + random_.below(most_keys), use));
   }
   table const& start(std::vector<key_use> const& uses) {
     data_.emplace(random_, uses, count_);
     made.description = data_->describe();
-    put(add_records(count_), from_to(0, count_), as_record());
-    make_input(0);
-    live_ = maybe_add_count(0);
+    made.operands.push_back({data_->records, data_->records, data_->size, misalignment(1)});
     return *data_;
   }
 
@@ -236,64 +200,28 @@ class builder {
     return random_.one_in(3) ? random_.below(16) / step * step : 0;
   }
 
-  std::size_t add_operand(blob const& contents, std::size_t size, std::size_t alignment) {
-    made.operands.push_back({contents, contents, size, misalignment(alignment)});
+  std::size_t add_output(std::size_t count, std::size_t size, std::size_t alignment) {
+    blob const noise = random_.noise(count * size);
+    made.operands.push_back({noise, noise, size, misalignment(alignment)});
     return made.operands.size() - 1;
   }
-
-  /// Returns the number of a new array of noise.
-  std::size_t add_array(std::size_t count, indices const& widths, std::size_t alignment) {
-    trial_array& array = made.arrays.emplace_back();
-    array.size = count;
-    for (std::size_t const width : widths)
-      array.columns.push_back(add_operand(random_.noise(count * width), width, alignment));
-    return made.arrays.size() - 1;
-  }
-  std::size_t add_output(std::size_t count, std::size_t size, std::size_t alignment) {
-    return add_array(count, {size}, alignment);
-  }
-  std::size_t add_records(std::size_t count) { return add_array(count, data_->widths, 1); }
 
   std::size_t add_indices(indices const& values) {
     std::size_t const array = add_output(values.size(), index_size_, index_size_);
     put(array, values, as_index());
-    make_input(array);
+    made.operands[array].before = made.operands[array].after;
     return array;
   }
 
-  /// Sometimes gives an array a count in memory. Returns how many of its elements are in use.
-  std::size_t maybe_add_count(std::size_t array) {
-    if (!random_.one_in(4)) return made.arrays[array].size;
-    std::size_t const live = random_.below(made.arrays[array].size + 1);
-    std::size_t const size = random_.one_in(2) ? 4 : 8;
-    made.arrays[array].count = add_operand(bytes_of(live, size), size, size);
-    made.description += ", " + std::to_string(live) + " of array " + std::to_string(array) + " in use";
-    return live;
-  }
-
-  /// Expects an array to start with `element(i)` for each of `sources`. An empty one stands for no change.
+  /// Expects an array to start with `element(i)` for each of `sources`.
   void put(std::size_t array, indices const& sources, std::function<blob(std::size_t)> const& element) {
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      blob const next = element(sources[i]);
-      if (next.empty()) continue;
-      std::byte const* part = next.data();
-      for (std::size_t const column : made.arrays[array].columns) {
-        operand& values = made.operands[column];
-        std::copy_n(part, values.element_size, &values.after[i * values.element_size]);
-        part += values.element_size;
-      }
+    auto place = made.operands[array].after.begin();
+    for (std::size_t const source : sources) {
+      blob const next = element(source);
+      place = std::copy(next.begin(), next.end(), place);
     }
   }
 
-  /// What has been put in an array is there before the call.
-  void make_input(std::size_t array) {
-    for (std::size_t const column : made.arrays[array].columns)
-      made.operands[column].before = made.operands[column].after;
-  }
-
-  [[nodiscard]] std::function<blob(std::size_t)> as_record() const {
-    return [this](std::size_t index) { return data_->record(index); };
-  }
   [[nodiscard]] std::function<blob(std::size_t)> as_index() const {
     return [size = index_size_](std::size_t index) { return bytes_of(index, size); };
   }
@@ -308,6 +236,17 @@ class builder {
     return all;
   }
 
+  /// The records, with their count in memory unless all are in use.
+  std::function<detail::range(ranges const&)> with_count(std::size_t live) {
+    std::size_t const array = live < count_ ? add_indices({live}) : 0;
+    return [array](ranges const& all) {
+      detail::range input = all[0];
+      input.is_counted = array != 0;
+      input.count = {input.size(), all[array].data(), all[array].record_size() == 8};
+      return input;
+    };
+  }
+
   /// Cuts the count down to whole rows, and returns their length.
   std::size_t whole_rows() {
     std::size_t const length =
@@ -316,16 +255,16 @@ class builder {
     return length;
   }
 
-  segments segment(std::function<void()> const& make_records) {
+  std::pair<indices, std::function<detail::segmentation(ranges const&)>> segment(
+      std::function<void()> const& make_records) {
     std::size_t const length = random_.one_in(4) ? whole_rows() : 0;
     make_records();
     indices offsets;
-    for (std::size_t at = 0; length > 0 && at <= live_; at += length) offsets.push_back(at);
-    if (length > 0)
-      return {offsets, count_ / length, [length](ranges const& /*all*/) { return rows(length); }};
+    for (std::size_t at = 0; length > 0 && at <= count_; at += length) offsets.push_back(at);
+    if (length > 0) return {offsets, [length](ranges const& /*all*/) { return rows(length); }};
     offsets =
-        make_offsets<std::size_t>(all_shapes.at(random_.below(all_shapes.size())), live_, random_.bits());
-    return {offsets, offsets.size() - 1, [array = add_indices(offsets)](ranges const& all) {
+        make_offsets<std::size_t>(all_shapes.at(random_.below(all_shapes.size())), count_, random_.bits());
+    return {offsets, [array = add_indices(offsets)](ranges const& all) {
               return detail::segmentation(all[array], 0xffffffff);
             }};
   }
@@ -342,7 +281,7 @@ class builder {
       if (what == aggregate::count) return bytes_of(groups[group].size(), size);
       if (what == aggregate::sum) {
         blob const total = data_->sum(key, groups[group]);
-        if (total.empty()) made.due = fault::overflow;
+        made.overflows |= total.empty();
         return total.empty() ? data_->no_sum(key) : total;
       }
       std::size_t const index = data_->extreme(key, groups[group], minimum);
@@ -355,7 +294,6 @@ class builder {
 
   dice random_;
   std::size_t count_;
-  std::size_t live_ = 0;
   std::size_t index_size_ = random_.one_in(2) ? 4 : 8;
   std::optional<table> data_;
 };
@@ -364,9 +302,9 @@ class builder {
 
 trial make_trial(std::uint64_t seed, std::size_t count) {
   constexpr std::array<void (builder::*)(), trial_kinds> kinds{
-      &builder::sort,         &builder::argsort,       &builder::permute,         &builder::extremes,
-      &builder::sums,         &builder::top_k,         &builder::reduce_segments, &builder::sort_segments,
-      &builder::find_offsets, &builder::reduce_groups, &builder::gather};
+      &builder::sort,         &builder::argsort,      &builder::permute,         &builder::extremes,
+      &builder::sums,         &builder::top_k,        &builder::reduce_segments, &builder::sort_segments,
+      &builder::find_offsets, &builder::reduce_groups};
   builder build(seed, count);
   (build.*kinds.at(seed % trial_kinds))();
   build.made.description = "seed " + std::to_string(seed) + ", " + build.made.description;

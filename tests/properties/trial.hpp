@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +14,6 @@
 
 namespace muster::test {
 
-/// One column, or one count.
 struct operand {
   blob before;
   blob after;
@@ -23,36 +21,26 @@ struct operand {
   std::size_t misalignment;
 };
 
-/// The numbers of the operands that make one range. Two arrays may share a column.
-struct trial_array {
-  std::vector<std::size_t> columns;
-  std::size_t size = 0;
-  std::optional<std::size_t> count;
-};
-
-/// What a call must throw, or leave to `muster::wait` if it is only queued.
-enum class fault : std::uint8_t { none, overflow, bad_index };
-
 struct trial {
   std::string description;
   std::vector<operand> operands;
-  std::vector<trial_array> arrays;
   std::function<void(detail::call const&, std::vector<detail::range> const&)> call;
-  fault due = fault::none;
+  bool overflows = false;  // so that a call which waits throws
 };
 
-inline constexpr std::size_t trial_kinds = 11;
+inline constexpr std::size_t trial_kinds = 10;
 
 /// The seed also decides the kind, in turn. `count` overrides the random one, unless it is zero.
 trial make_trial(std::uint64_t seed, std::size_t count = 0);
 
-/// A trial's operands in host or device memory, one after another between guards.
+/// A trial's arrays in host or device memory, one after another between guards.
 class trial_memory {
  public:
   /// `arena` is reused, and grows as needed. It is null for host memory.
   trial_memory(trial const& task, device_array<std::byte>* arena);
 
   void load();
+  /// Makes the call, and swallows an overflow that is due.
   void call(policy const& where) const;
   [[nodiscard]] testing::AssertionResult holds(blob operand::* expected) const;
 

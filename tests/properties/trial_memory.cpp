@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <stdexcept>
 
 #include "properties/trial.hpp"
 #include "support/gpu.hpp"
@@ -13,14 +14,9 @@ trial_memory::trial_memory(trial const& task, device_array<std::byte>* arena) : 
   if (arena == nullptr) host_.resize(size_);
   if (arena != nullptr && arena->size() < size_) *arena = device_array<std::byte>(size_);
   base_ = arena != nullptr ? arena->data() : host_.data();
-  for (trial_array const& array : task.arrays) {
-    detail::range& range = ranges_.emplace_back();
-    range.count = {array.size};
-    for (std::size_t const column : array.columns)
-      range.add(detail::column::dense(base_ + offsets_[column], task.operands[column].element_size));
-    if (!array.count) continue;
-    range.is_counted = true;
-    range.count = {array.size, base_ + offsets_[*array.count], task.operands[*array.count].element_size == 8};
+  for (std::size_t i = 0; i < offsets_.size(); ++i) {
+    operand const& each = task.operands[i];
+    ranges_.push_back({base_ + offsets_[i], each.before.size() / each.element_size, each.element_size});
   }
 }
 
@@ -39,7 +35,13 @@ void trial_memory::load() {
   std::copy(all.begin(), all.end(), base_);
 }
 
-void trial_memory::call(policy const& where) const { task_.call({"a trial", where}, ranges_); }
+void trial_memory::call(policy const& where) const {
+  try {
+    task_.call({"a trial", where}, ranges_);
+  } catch (std::overflow_error const&) {
+    if (!task_.overflows) throw;
+  }
+}
 
 testing::AssertionResult trial_memory::holds(blob operand::* expected) const {
   blob found = host_;
@@ -49,10 +51,10 @@ testing::AssertionResult trial_memory::holds(blob operand::* expected) const {
   if (found == wanted) return testing::AssertionSuccess();
   auto const at = static_cast<std::size_t>(std::mismatch(found.begin(), found.end(), wanted.begin()).first -
                                            found.begin());
-  std::size_t which = 0;
-  while (which + 1 < offsets_.size() && offsets_[which + 1] <= at) ++which;
-  return testing::AssertionFailure() << task_.description << ": operand " << which << " differs at byte "
-                                     << static_cast<std::ptrdiff_t>(at - offsets_[which]);
+  std::size_t array = 0;
+  while (array + 1 < offsets_.size() && offsets_[array + 1] <= at) ++array;
+  return testing::AssertionFailure() << task_.description << ": array " << array << " differs at byte "
+                                     << static_cast<std::ptrdiff_t>(at - offsets_[array]);
 }
 
 }  // namespace muster::test

@@ -42,10 +42,6 @@ bool every_call_is_right(policy const& how, std::size_t count) {
 
   expect("sum", bits_of(sum(how, items, &item::value)) == bits_of(exact_total(values)));
   expect("sum of floats", bits_of(sum(how, weights)) == bits_of(exact_total(weights)));
-  big_sum squares;
-  for (double const weight : weights) squares.add(weight * weight);
-  std::vector<double> const widened(weights.begin(), weights.end());
-  expect("dot", bits_of(dot(how, widened, widened)) == bits_of(squares.to_double()));
   expect("argmax", argmax(how, items, &item::value).value().index == extreme_index(values));
 
   auto const order = stable_order(values);
@@ -55,14 +51,6 @@ bool every_call_is_right(policy const& how, std::size_t count) {
   sorted = items;
   permute(how, order, sorted);
   expect("permute", are_equal(sorted, in_order(items, order)));
-  std::vector<float> moved(count);
-  gather(how, order, weights, moved);
-  expect("gather", are_equal(moved, in_order(weights, order)));
-  std::vector<double> keys = values;
-  moved = weights;
-  sort_by(how, zip(keys, moved), column<0>);
-  expect("sort_by of a zip",
-         are_equal(keys, in_order(values, order)) && are_equal(moved, in_order(weights, order)));
   std::vector<std::uint32_t> indices(count);
   argsort(how, items, indices, [](item const& each) { return each.value; });
   expect("argsort", indices == order);

@@ -9,13 +9,6 @@
 #define MUSTER_HOST_DEVICE
 #endif
 
-// Before a `__host__ __device__` template that calls functions which may be for one side only.
-#ifdef __NVCC__
-#define MUSTER_ANY_SIDE _Pragma("nv_exec_check_disable")
-#else
-#define MUSTER_ANY_SIDE
-#endif
-
 // One template means different things to different compilers: only nvcc's version can launch a key function,
 // and a null stream depends on a flag. Each meaning gets a namespace, so that the linker cannot swap them.
 #if defined(__CUDACC__) && defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
@@ -29,15 +22,12 @@
 #endif
 
 // Given `name(policy, range, arguments...)`, adds `name(range, arguments...)`. Since it takes only a range,
-// it does not get in the way of `std::max` and its like. Nor does the form that refuses two iterators, since
-// each of its arguments takes the worst kind of conversion.
+// it does not get in the way of `std::max` and its like.
 #define MUSTER_POLICY_IS_OPTIONAL(name)                                                                    \
   template <class First, class... Rest, class = ::muster::detail::element_t<First>>                        \
   auto name(First&& first, Rest&&... rest) {                                                               \
     return ::muster::name(::muster::automatic, static_cast<First&&>(first), static_cast<Rest&&>(rest)...); \
-  }                                                                                                        \
-  template <class = void>                                                                                  \
-  int name(::muster::detail::refused_iterator first, ::muster::detail::refused_iterator last, ...);
+  }
 
 // CUDA's own names, declared here so that no CUDA header is needed.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)

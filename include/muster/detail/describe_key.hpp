@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <type_traits>
-#include <utility>
 
 #include <muster/detail/description.hpp>
 #include <muster/detail/key_function.hpp>
@@ -30,8 +29,8 @@ constexpr scalar scalar_of() {
   } else {
     static_assert(
         std::is_integral_v<T> && sizeof(T) <= 8,
-        "muster: a key must be an integer, a bool, an enum, a float, a double, a __half, "
-        "a __nv_bfloat16, or a fixed array of those of up to 64 bits; for a struct, name a member.");
+        "muster: a key must be an integer of up to 64 bits, a bool, an enum, a float, a double, a __half, "
+        "a __nv_bfloat16 or a fixed array of those; for a struct, name a member.");
     constexpr bool is_signed = std::is_signed_v<T>;
     if (sizeof(T) == 1) return is_signed ? scalar::int8 : scalar::uint8;
     if (sizeof(T) == 2) return is_signed ? scalar::int16 : scalar::uint16;
@@ -41,15 +40,13 @@ constexpr scalar scalar_of() {
 }
 
 template <class Value>
-inline constexpr bool is_narrow_integer =
-    (std::is_integral_v<Value> || std::is_enum_v<Value>) && sizeof(Value) <= 8;
-
-template <class Value>
 inline constexpr bool is_text =
     array_traits<Value>::is_array && std::is_same_v<typename array_traits<Value>::element, char>;
 
-template <class Value, class Element = typename array_traits<Value>::element>
-inline constexpr bool is_bytes = std::is_same_v<Element, unsigned char> || std::is_same_v<Element, std::byte>;
+/// C arrays cannot be returned, so they come back as `std::array`.
+template <class T>
+using returnable_t =
+    std::conditional_t<std::is_array_v<T>, std::array<std::remove_extent_t<T>, std::extent_v<T>>, T>;
 
 template <class Element, class Value>
 constexpr bool require_holder() {
@@ -61,149 +58,93 @@ constexpr bool require_holder() {
 template <class Value>
 constexpr bool require_extreme() {
   static_assert(
-      !array_traits<Value>::is_array || is_text<Value> || is_bytes<Value>,
+      !array_traits<Value>::is_array || is_text<Value>,
       "muster: the extreme of an array of numbers would pass for a bounding box, so name one element.");
   return true;
 }
 
-template <class Value, class Use>
+template <class Value>
 key key_at(std::size_t offset) {
-  static_assert(parts_of<Value>::count == 1 || std::is_same_v<Use, in_sum>,
-                "muster: complex numbers have no order, and only sum, sums and their _into forms add them; "
-                "for other calls, "
-                "give a function that returns one part.");
   key described;
-  if constexpr (is_wide_integer<Value>) {
-    described.type = std::is_same_v<Value, int128> ? scalar::int64 : scalar::uint64;
-    described.length = 2;
-    described.is_wide_integer = true;
-  } else {
-    described.type = is_text<Value>
-                         ? scalar::text
-                         : scalar_of<typename array_traits<typename parts_of<Value>::type>::element>();
-    described.length = array_traits<Value>::length * parts_of<Value>::count;
-  }
+  described.type = is_text<Value> ? scalar::text : scalar_of<typename array_traits<Value>::element>();
+  described.length = array_traits<Value>::length;
   described.offset = offset;
   return described;
 }
 
-/// A key that lies within a `Record`: its `value` type and its `offset`.
-template <class Record, class Key, class = void>
-struct stored_key {};
-
-template <class Record>
-struct stored_key<Record, whole_element> {
-  using value = Record;
-  static std::size_t offset(whole_element /*unused*/) { return 0; }
-};
-
-template <class Record>
-struct stored_key<Record, element_key> {
-  using value = typename array_traits<Record>::element;
-  static std::size_t offset(element_key element) {
-    return element_of(member_key<Record, Record>{0}, element.index).offset;
-  }
-};
-
-template <class Record, class Owner, class Value>
-struct stored_key<Record, member_key<Owner, Value>> {
-  using value = std::remove_cv_t<Value>;
-  static std::size_t offset(member_key<Owner, Value> member) { return offset_in<Record>(member); }
-};
-
-template <class Record, class Owner, class Value>
-struct stored_key<Record, Value Owner::*, std::enable_if_t<!std::is_function_v<Value>>> {
-  using value = std::remove_cv_t<Value>;
-  static std::size_t offset(Value Owner::* member) { return offset_in<Record>(member); }
-};
-
-template <class Key>
-inline constexpr bool is_stored_key =
-    std::is_member_object_pointer_v<Key> || std::is_same_v<Key, whole_element>;
-template <class Owner, class Value>
-inline constexpr bool is_stored_key<member_key<Owner, Value>> = true;
-
 inline namespace MUSTER_DIALECT {
 
-template <class Use, class Columns, class Function, declared_for Declared>
+template <class Record, class Function, declared_for Declared>
 struct function_traits {
-  using value = typename returned_by<Columns, Function>::type;
+  using value = typename returned_by<Record, Function>::type;
   using space = execution_space<Function, Declared>;
   static constexpr bool changes_order = false;
-  static constexpr bool is_key = returned_by<Columns, Function>::is_key;
-  static constexpr bool runs_on_device = space::device || !is_key;
+  static constexpr bool runs_on_device = space::device;
 
-  static key describe([[maybe_unused]] Function const& function) {
-    key described = key_at<value, Use>(0);
-    if constexpr (is_key) described.function = describe_function<Use, Columns, value, space>(function);
+  static key describe(Function const& function) {
+    key described = key_at<value>(0);
+    described.function = describe_function<Record, value, space>(function);
     return described;
   }
 };
 
 /// `value` is the key's type, and `describe` may keep a pointer to its argument.
-template <class Use, class Columns, class Key, class = void>
-struct key_traits : function_traits<Use, Columns, Key, declared_for::nothing> {};
+template <class Record, class Key, class = void>
+struct key_traits : function_traits<Record, Key, declared_for::nothing> {};
 
-template <class Use, class Columns, class Function, declared_for Declared>
-struct key_traits<Use, Columns, declared_function<Function, Declared>>
-    : function_traits<Use, Columns, Function, Declared> {
+template <class Record, class Function, declared_for Declared>
+struct key_traits<Record, declared_function<Function, Declared>>
+    : function_traits<Record, Function, Declared> {
   static key describe(declared_function<Function, Declared> const& wrapper) {
-    return function_traits<Use, Columns, Function, Declared>::describe(wrapper.function);
+    return function_traits<Record, Function, Declared>::describe(wrapper.function);
   }
 };
 
-template <class Use, class Columns, std::size_t Number, class Inner>
-struct key_traits<Use, Columns, column_key<Number, Inner>> {
-  static_assert(Number < Columns::size, "muster::column counts from zero, and this zip has too few columns.");
-  using stored = stored_key<typename Columns::template at<Number>::value, Inner>;
-  using value = typename stored::value;
+template <class Value>
+struct stored_traits {
+  using value = std::remove_cv_t<Value>;
   static constexpr bool changes_order = false;
   static constexpr bool runs_on_device = true;
+};
 
-  static key describe(column_key<Number, Inner> const& wrapper) {
-    key described = key_at<value, Use>(stored::offset(wrapper.inner));
-    described.column = Number;
-    return described;
+template <class Record>
+struct key_traits<Record, whole_element> : stored_traits<Record> {
+  static key describe(whole_element /*unused*/) { return key_at<Record>(0); }
+};
+
+template <class Record, class Owner, class Value>
+struct key_traits<Record, member_key<Owner, Value>> : stored_traits<Value> {
+  static key describe(member_key<Owner, Value> member) { return key_at<Value>(offset_in<Record>(member)); }
+};
+
+template <class Record, class Owner, class Value>
+struct key_traits<Record, Value Owner::*, std::enable_if_t<!std::is_function_v<Value>>>
+    : stored_traits<Value> {
+  static key describe(Value Owner::* member) {
+    return key_at<std::remove_cv_t<Value>>(offset_in<Record>(member));
   }
 };
 
-template <class Use, class Columns, class Key>
-struct key_traits<Use, Columns, Key, std::enable_if_t<is_stored_key<Key>>>
-    : key_traits<Use, Columns, column_key<0, Key>> {
-  static_assert(Columns::size == 1,
-                "muster: a zip's key names its column, as muster::column<0> or member(column<1>, &T::m) do.");
-
-  static key describe([[maybe_unused]] Key const& inner) {
-    // An iterator's values are computed where a reduction needs them, as a function's are.
-    if constexpr (Columns::on_host != Columns::on_device && std::is_same_v<Key, whole_element> &&
-                  !std::is_same_v<Use, in_array>) {
-      return function_traits<Use, Columns, identity, declared_for::host_and_device>::describe(itself);
-    } else {
-      return key_traits<Use, Columns, column_key<0, Key>>::describe({inner});
-    }
-  }
-};
-
-template <class Use, class Columns, class Key>
-struct key_traits<Use, Columns, descending_key<Key>> : key_traits<Use, Columns, Key> {
+template <class Record, class Key>
+struct key_traits<Record, descending_key<Key>> : key_traits<Record, Key> {
   static constexpr bool changes_order = true;
 
   static key describe(descending_key<Key> const& wrapper) {
-    key described = key_traits<Use, Columns, Key>::describe(wrapper.key);
+    key described = key_traits<Record, Key>::describe(wrapper.key);
     described.descending = !described.descending;
     return described;
   }
 };
 
-template <class Use, class Columns, class Key>
-struct key_traits<Use, Columns, low_bits_key<Key>> : key_traits<Use, Columns, Key> {
-  using value = typename key_traits<Use, Columns, Key>::value;
+template <class Record, class Key>
+struct key_traits<Record, low_bits_key<Key>> : key_traits<Record, Key> {
+  using value = typename key_traits<Record, Key>::value;
   static constexpr bool changes_order = true;
-  static_assert(is_narrow_integer<value>,
-                "muster::low_bits needs an enum key, or an integer of up to 64 bits.");
+  static_assert(std::is_integral_v<value> || std::is_enum_v<value>,
+                "muster::low_bits needs an integer or enum key.");
 
   static key describe(low_bits_key<Key> const& wrapper) {
-    key described = key_traits<Use, Columns, Key>::describe(wrapper.key);
+    key described = key_traits<Record, Key>::describe(wrapper.key);
     if (!described.low_bits_only || wrapper.bits < described.low_bits) described.low_bits = wrapper.bits;
     described.low_bits_only = true;
     return described;
@@ -211,29 +152,24 @@ struct key_traits<Use, Columns, low_bits_key<Key>> : key_traits<Use, Columns, Ke
 };
 
 /// A key of the elements of `Range`.
-template <class Range, class Key, class Use = in_array>
-struct range_key : key_traits<Use, columns_t<Range>, Key> {
+template <class Range, class Key>
+struct range_key : key_traits<element_t<Range>, Key> {
 #ifndef __clang_analyzer__  // which reads an extended lambda as a plain one
   static_assert(
-      !is_device_range<Range> || key_traits<Use, columns_t<Range>, Key>::runs_on_device,
+      !is_device_range<Range> || key_traits<element_t<Range>, Key>::runs_on_device,
       "muster: these records are in device memory, but the key function can run only on the host. In "
       "a file that nvcc compiles, write [] __host__ __device__ (...) {...}, or "
       "muster::host_device_key(functor).");
 #endif
 };
 
-template <class Range, class Use, std::size_t... Number>
-auto describe_columns(std::index_sequence<Number...> /*numbers*/) {
-  return std::array<key, sizeof...(Number)>{range_key<Range, column_key<Number>, Use>::describe({})...};
-}
-
-/// With no keys, the element is the key, or each of a zip's columns in turn.
-template <class Range, class Use = in_array, class... Keys>
+/// With no keys, the element is the key.
+template <class Range, class... Keys>
 auto describe_keys(Keys const&... keys) {
   if constexpr (sizeof...(Keys) == 0) {
-    return describe_columns<Range, Use>(std::make_index_sequence<columns_t<Range>::size>{});
+    return std::array<key, 1>{key_at<element_t<Range>>(0)};
   } else {
-    return std::array<key, sizeof...(Keys)>{range_key<Range, Keys, Use>::describe(keys)...};
+    return std::array<key, sizeof...(Keys)>{range_key<Range, Keys>::describe(keys)...};
   }
 }
 

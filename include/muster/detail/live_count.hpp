@@ -15,10 +15,6 @@ struct live_count {
   bool is_wide = false;  // 64 bits rather than 32
   bool is_signed = false;
 
-  [[nodiscard]] live_count at_most(std::size_t limit) const {
-    return {limit < capacity ? limit : capacity, address, is_wide, is_signed};
-  }
-
   [[nodiscard]] MUSTER_HOST_DEVICE std::size_t get() const {
     if (address == nullptr) return capacity;
     std::uint64_t const value =

@@ -7,7 +7,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <muster/detail/columns.hpp>
 #include <muster/detail/description.hpp>
 #include <muster/detail/views.hpp>
 #include <muster/record.hpp>
@@ -28,19 +27,6 @@ using pointee_t = std::remove_pointer_t<decltype(detail::first_of(std::declval<R
 template <class Range>
 using element_t = std::remove_cv_t<pointee_t<Range>>;
 
-template <class Range, bool = is_zip<Range>>
-struct columns_of {
-  using type = column_list<stored_column<element_t<Range>>>;
-};
-template <class Zip>
-struct columns_of<Zip, true> {
-  using type = typename std::remove_reference_t<Zip>::columns;
-};
-template <class Range>
-using columns_t = typename columns_of<Range>::type;
-
-template <class Range>
-using as_device_zip = std::enable_if_t<std::remove_reference_t<Range>::is_on_device && is_zip<Range>>;
 template <class Range>
 using own_stream = decltype(std::declval<Range&>().stream());
 
@@ -67,8 +53,8 @@ constexpr bool thrust_runs_on_gpu = false;
 
 /// Whether the type alone shows that a range is in device memory on a machine that has a GPU.
 template <class Range>
-constexpr bool is_device_range = is_detected<as_device_array, Range> || is_detected<as_device_zip, Range> ||
-                                 (thrust_runs_on_gpu && is_detected<with_device_ptr, Range>);
+constexpr bool is_device_range =
+    is_detected<as_device_array, Range> || (thrust_runs_on_gpu && is_detected<with_device_ptr, Range>);
 
 template <class Range>
 inline constexpr bool is_counted = false;
@@ -83,22 +69,6 @@ constexpr bool require_record() {
       "or a specialisation of muster::is_record.");
   return true;
 }
-
-template <class T>
-using iterator_members = decltype(*++std::declval<T&>());
-template <class T>
-inline constexpr bool is_iterator = is_detected<iterator_members, T> && !is_detected<element_t, T>;
-
-/// Any iterator converts to it, and a call that needs that conversion does not compile.
-struct refused_iterator {
-  template <class Iterator, std::enable_if_t<is_iterator<Iterator>, int> = 0>
-  refused_iterator(Iterator const& /*position*/) {
-    static_assert(
-        !is_iterator<Iterator>,
-        "muster takes a range where Thrust takes two iterators, so pass the container, muster::span(pointer, "
-        "count), or muster::range(first, last) from <muster/thrust.cuh>.");
-  }
-};
 
 template <class T>
 constexpr bool require_index() {
@@ -118,12 +88,7 @@ struct bytes_of {
 
 inline namespace MUSTER_DIALECT {
 
-template <class Zip, std::enable_if_t<is_zip<Zip>, int> = 0>
-range describe_input(Zip& records) {
-  return records.describe();
-}
-
-template <class Range, std::enable_if_t<!is_zip<Range>, int> = 0>
+template <class Range>
 range describe_input(Range& elements) {
   using element = element_t<Range>;
   static_assert(require_record<element>());
@@ -135,7 +100,7 @@ range describe_input(Range& elements) {
     described.count = elements.count();
   } else {
     described.count = {static_cast<std::size_t>(elements.size())};
-    if (!detail::is_contiguous(elements, described.size())) described.defect = defect::gaps;
+    described.is_contiguous = detail::is_contiguous(elements, described.size());
   }
   if constexpr (is_detected<own_stream, Range>) described.stream = detail::handle_of(elements.stream());
   return described;
@@ -143,8 +108,7 @@ range describe_input(Range& elements) {
 
 template <class Range>
 range describe_output(Range& elements) {
-  static_assert(!std::is_const_v<pointee_t<Range>>,
-                "muster writes to this range, so it cannot be const, or have no memory behind it.");
+  static_assert(!std::is_const_v<pointee_t<Range>>, "muster writes to this range, so it cannot be const.");
   return detail::describe_input(elements);
 }
 

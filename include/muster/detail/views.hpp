@@ -54,15 +54,6 @@ typename View::data_handle_type first_of(View& elements) {
   return elements.data_handle();
 }
 
-/// A zip has no first element, so this only names its type.
-template <class Zip>
-typename Zip::zipped_pointer first_of(Zip& records);
-
-template <class Range>
-using zip_members = typename std::remove_reference_t<Range>::zipped_pointer;
-template <class Range>
-inline constexpr bool is_zip = is_detected<zip_members, Range>;
-
 struct dimension {
   template <class Extent, class Stride>
   dimension(Extent length, Stride step)

@@ -80,7 +80,7 @@ std::optional<std::size_t> list_scalar_starts(batch<Bits> keys, core::encoding<B
 }  // namespace
 
 std::optional<runs> find_runs_if_sorted(core::bound_key const& key, std::size_t capacity) {
-  if (!core::is_scalar(key.key)) return std::nullopt;
+  if (key.key.type == core::scalar::text || key.key.length != 1) return std::nullopt;
   return core::with_bits(key.key.type, [&](auto bits) {
     using key_bits = decltype(bits);
     auto const encode = core::encoding_of(key.key).as<key_bits>();

@@ -42,7 +42,7 @@ code_range range_of(core::bound_key const& key, std::size_t widest) {
 
 /// Whether a key is its code with some bits flipped, and so the other way round too.
 bool is_whole_integer(detail::key const& key) {
-  return core::is_scalar(key) && core::encoding_of(key).float_sign == 0 &&
+  return key.type != core::scalar::text && key.length == 1 && core::encoding_of(key).float_sign == 0 &&
          core::code_bits(key) == 8 * static_cast<int>(core::size_of(key));
 }
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstring>
 #include <mutex>
-#include <vector>
 
 #include "core/small_vector.hpp"
 #include "cpu/backend.hpp"
@@ -22,8 +21,7 @@ constexpr candidate nobody{0, no_index};
 template <class Bits>
 class scalar_search {
  public:
-  scalar_search(core::bound_key const& key, bool minimum)
-      : key_(key), ranking_(core::ranking_of<Bits>(key.key, minimum)) {}
+  scalar_search(core::bound_key const& key, bool minimum) : key_(key), ranking_(key.key, minimum) {}
 
   [[nodiscard]] auto const& ranking() const { return ranking_; }
 
@@ -86,8 +84,7 @@ class scalar_search {
       batch<Bits> const part = keys.part(i, stretch);
       if (i + stretch < keys.count && highest_rank(part, ranking_.rank) != rank) continue;
       encode_all(part, ranking_.rank, ranks.data());
-      return i +
-             (std::find(ranks.begin(), ranks.begin() + std::max(part.count, 1UZ) - 1, rank) - ranks.begin());
+      return i + (std::find(ranks.begin(), ranks.begin() + part.count - 1, rank) - ranks.begin());
     }
   }
 
@@ -95,21 +92,20 @@ class scalar_search {
   core::scalar_ranking<Bits> ranking_;
 };
 
-/// Breaks a tie between strings in one pass over them.
+/// Breaks a tie in one pass over the two strings.
 struct strncmp_ranking {
-  core::long_ranking text;
+  core::text_ranking text;
 
   [[nodiscard]] bool outranks_on_tie(std::size_t index, std::size_t other) const {
-    if (!text.is_text) return text.outranks_on_tie(index, other);
-    int const order = std::strncmp(reinterpret_cast<char const*>(text.values.at(index)),
-                                   reinterpret_cast<char const*>(text.values.at(other)), text.length);
+    int const order = std::strncmp(reinterpret_cast<char const*>(text.strings.at(index)),
+                                   reinterpret_cast<char const*>(text.strings.at(other)), text.length);
     return text.rank.flip != 0 ? order < 0 : order > 0;
   }
 };
 
-class long_search {
+class text_search {
  public:
-  long_search(core::bound_key const& key, bool minimum) : ranking_{{key.key, minimum, member_column(key)}} {}
+  text_search(core::bound_key const& key, bool minimum) : ranking_{{key.key, minimum, member_column(key)}} {}
 
   [[nodiscard]] auto const& ranking() const { return ranking_; }
 
@@ -121,7 +117,7 @@ class long_search {
   }
 
   void in(segment_bundle const& bundle, core::aggregation const& wanted) const {
-    core::extreme_writer const writer(wanted, ranking_.text.values, wanted.output.columns[0]);
+    core::extreme_writer const writer(wanted, ranking_.text.strings, wanted.output.columns[0]);
     bundle.for_each([&](std::size_t segment, std::size_t from, std::size_t to) {
       writer.write(segment, in(bundle.begin + from, bundle.begin + to).index);
     });
@@ -133,7 +129,7 @@ class long_search {
 
 template <class Use>
 void with_search(core::bound_key const& key, bool minimum, Use use) {
-  if (!core::is_scalar(key.key)) return use(long_search(key, minimum));
+  if (key.key.type == core::scalar::text) return use(text_search(key, minimum));
   core::with_bits(key.key.type, [&](auto bits) { use(scalar_search<decltype(bits)>(key, minimum)); });
 }
 
@@ -154,17 +150,6 @@ std::byte const* key_at(core::bound_key const& key, std::size_t index, std::uint
   return reinterpret_cast<std::byte const*>(&buffer);
 }
 
-/// Where the record at `index` is, which for several columns or for indices is `buffer`.
-std::byte const* record_at(core::array const& records, std::size_t index, std::vector<std::byte>& buffer) {
-  for (core::column const& each : records.in_use()) {
-    if (records.column_count == 1 && !detail::is_generated(each)) return each.at(index);
-    std::byte const* const value =
-        detail::is_generated(each) ? reinterpret_cast<std::byte const*>(&index) : each.at(index);
-    buffer.insert(buffer.end(), value, value + each.width);
-  }
-  return buffer.data();
-}
-
 }  // namespace
 
 void find_extremes(core::extreme_query const& query) {
@@ -179,12 +164,10 @@ void find_extremes(core::extreme_query const& query) {
                  });
   for (std::size_t k = 0; k < keys.size(); ++k) {
     std::array<std::uint64_t, 2> computed{};
-    std::vector<std::byte> joined;
     auto const value_at = [&](int search) {
-      std::size_t const& index = best[k * searches + search].index;
-      if (query.what == core::report::index) return reinterpret_cast<std::byte const*>(&index);
+      std::size_t const index = best[k * searches + search].index;
       return query.what == core::report::key ? key_at(keys[k], index, computed.at(search))
-                                             : record_at(query.records, index, joined);
+                                             : query.records.columns[0].at(index);
     };
     query.destination.write(
         k, core::extreme_result(query.records.size(), query.searches(), best[k * searches].index,

@@ -38,18 +38,12 @@ void write_sums(core::key_list const& keys, core::result_slot const& destination
   std::size_t const count = keys.front().source.size();
   core::small_vector<core::any_sum, 2> sums(keys.size(), {});
   add_in_parallel(keys.data(), keys.size(), 0, count, sums.data());
-  for (std::size_t k = 0, place = 0; k < keys.size(); ++k, ++place) {
+  for (std::size_t k = 0; k < keys.size(); ++k) {
     core::with_format(keys[k].key.type, [&](auto format) {
-      using total = total_of<decltype(format)>;
-      std::array<std::uint64_t, 2> bits{};
-      status const outcome = total(sums[k].data()).finish(bits[0]);
-      auto image = core::sum_result<typename decltype(format)::total>(count, outcome,
-                                                                      destination.value_offset, bits[0]);
-      if (keys[k].part == core::part::real) {
-        total(sums[++k].data()).finish(bits[1]);
-        image.second_part = reinterpret_cast<std::byte const*>(&bits[1]);
-      }
-      destination.write(place, image);
+      std::uint64_t bits = 0;
+      status const outcome = total_of<decltype(format)>(sums[k].data()).finish(bits);
+      destination.write(k, core::sum_result<typename decltype(format)::total>(
+                               count, outcome, destination.value_offset, bits));
     });
   }
 }

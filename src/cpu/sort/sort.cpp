@@ -1,9 +1,7 @@
-// Records that hold their own key of one word are sorted as they are. So are narrow columns, once they are
-// joined. Anything else is sorted by tags.
+// Records that hold their own key of one word are sorted as they are. Anything else is sorted by tags.
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <optional>
 
 #include "core/key_words.hpp"
 #include "core/parallel.hpp"
@@ -24,66 +22,17 @@ bool sort_or_sort_segments(item_layout const& layout, std::byte const* from, std
   return true;
 }
 
-/// Joining columns moves each value twice in sequence, where tags would gather it at random.
-constexpr std::size_t widest_joined = 32;
-
-std::size_t offset_of_column(core::array const& records, int number) {
-  std::size_t offset = 0;
-  for (int i = 0; i < number; ++i) offset += records.columns[i].width;
-  return offset;
-}
-
-/// Calls `copy(column, its place in the items, count)` for each column, a stretch at a time, so that the
-/// items stay in the cache.
-template <class Copy>
-void for_each_joined(core::array const& records, core::column items, Copy copy) {
-  core::parallel_for(records.size(), [&](std::size_t begin, std::size_t end) {
-    for (constexpr std::size_t stretch = 512; begin < end; begin += stretch) {
-      for (int i = 0; i < records.column_count; ++i) {
-        core::column const values = records.columns[i].from(begin);
-        copy(values, items.from(begin).member(offset_of_column(records, i), values.width),
-             std::min(stretch, end - begin));
-      }
-    }
-  });
-}
-
-/// Gives nothing if the keys need more than one word.
-std::optional<bool> sort_joined(core::array const& input, core::array const& output,
-                                core::key_list const& keys, core::segment_table const* table) {
-  core::host_buffer<std::byte> const memory(input.bytes());
-  core::array const items{memory.data(), input.size(), input.record_size()};
-  core::key_list members;
-  for (core::bound_key const& key : keys)
-    members.push_back(core::as_member(key, items, offset_of_column(input, key.key.column) + key.key.offset));
-  core::key_word word;
-  if (!core::pack_members(members, word)) return std::nullopt;
-  word.set_offsets(items.data(), core::common_alignment(nullptr, items.record_size()));
-  for_each_joined(input, items.columns[0], [](core::column values, core::column joined, std::size_t count) {
-    copy_values(values, count, joined);
-  });
-  if (!sort_or_sort_segments({items.record_size(), word}, items.data(), items.data(), items.size(), table))
-    return false;
-  for_each_joined(output, items.columns[0], [](core::column values, core::column joined, std::size_t count) {
-    copy_values(joined, count, values);
-  });
-  return true;
-}
-
 bool sort_records(core::array const& input, core::array const& output, core::key_list const& keys,
                   core::segment_table const* table) {
-  if (core::key_word word; core::are_members_of(input, keys) && core::pack_members(keys, word)) {
+  if (core::key_word word; core::are_members(keys) && core::pack_members(keys, word)) {
     // The CPU loads from any address.
     word.set_offsets(input.data(), core::common_alignment(nullptr, input.record_size()));
     return sort_or_sort_segments({input.record_size(), word}, input.data(), output.data(), input.size(),
                                  table);
   }
-  if (input.column_count > 1 && core::are_members(keys) && input.record_size() <= widest_joined) {
-    if (std::optional<bool> const is_sound = sort_joined(input, output, keys, table)) return *is_sound;
-  }
   std::optional<sorted_order> const order = sorted_order::of(keys, table);
   if (!order) return false;
-  core::host_buffer<std::byte> const spare(spare_bytes(input, output));
+  core::host_buffer<std::byte> const spare(input.data() == output.data() ? input.bytes() : 0);
   reorder(input, order->reader(), output, spare.data());
   return true;
 }

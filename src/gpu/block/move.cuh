@@ -100,17 +100,4 @@ __device__ __forceinline__ void block_copy(std::byte* to, std::byte const* from,
   });
 }
 
-/// The bytes that a block copies at a time.
-inline constexpr std::size_t copy_piece = 16 << 10;
-
-/// Block `number` of `blocks` does its part in copying `count` values of a dense column.
-template <unsigned Threads>
-__device__ __forceinline__ void grid_copy(std::byte* to, core::column const& from, std::size_t count,
-                                          unsigned number, unsigned blocks) {
-  std::size_t const bytes = count * from.width;
-#pragma unroll 1
-  for (std::size_t first = number * copy_piece; first < bytes; first += blocks * copy_piece)
-    block_copy<Threads>(to + first, from.first + first, ::min(bytes - first, std::size_t{copy_piece}));
-}
-
 }  // namespace muster::gpu_backend

@@ -4,13 +4,45 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <muster/detail/kernels/grid_reduction.cuh>
+#include <muster/detail/pipelined_loop.hpp>
 
 #include "core/data.hpp"
 #include "gpu/runtime/launch.cuh"
 #include "gpu/tuning/shapes.hpp"
 
 namespace muster::gpu_backend {
+
+/// The part of the input that one block reads.
+struct share {
+  core::column values;  // from the share's first element
+  std::size_t begin;
+  unsigned count;
+  std::size_t total;  // of all shares
+};
+
+/// How many keys of one type share a read.
+inline constexpr int most_keys_together = 4;
+
+/// Calls `visit(load(i), i)` for this thread's part of `[0, count)`, in rising order.
+template <unsigned InFlight, class Load, class Visit>
+__device__ __forceinline__ void stride_over(unsigned count, Load load, Visit visit) {
+  detail::pipelined_loop<reduce_threads, InFlight, detail::refill::per_load>(threadIdx.x, count, load, visit);
+}
+
+// A reader's `sweep` calls `visit(bits, position)` for each element of the block's share.
+
+struct reads_one_key {
+  static constexpr int most_keys = 1;
+  static constexpr int keys = 1;
+};
+
+template <class Reader, class Visit>
+__device__ __forceinline__ void for_each_key(Reader const& reader, Visit visit) {
+#pragma unroll
+  for (int k = 0; k < Reader::most_keys; ++k) {
+    if (k == 0 || k < reader.keys) visit(k);
+  }
+}
 
 /// Values that lie side by side: 16 bytes a load, between a ragged head and tail.
 template <class Bits>
@@ -57,7 +89,6 @@ struct strided_reader : reads_one_key {
 template <class Bits>
 struct batch_reader {
   static constexpr int most_keys = most_keys_together;
-  static constexpr bool computes_keys = false;
   int keys;
   std::ptrdiff_t distances[most_keys];  // from the first key's column, whose stride they share
 

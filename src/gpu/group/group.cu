@@ -2,13 +2,11 @@
 // value) pairs and reducing each run of equal keys as a segment. If the outputs hold more groups than the
 // table, only the GPU knows whether they fit. The sort is then queued as well, with a count that is zero if
 // they do.
-#include <muster/detail/kernels/grid_reduction.cuh>
-
 #include "gpu/backend.hpp"
+#include "gpu/block/publish.cuh"
 #include "gpu/group/hash_aggregate.hpp"
 #include "gpu/group/plan.hpp"
 #include "gpu/primitives/gather.hpp"
-#include "gpu/runtime/launch.cuh"
 #include "gpu/segmented/segmented.hpp"
 #include "gpu/sort/task.hpp"
 
@@ -24,12 +22,11 @@ __global__ void __launch_bounds__(reduce_threads)
 }
 
 __global__ void __launch_bounds__(reduce_threads)
-    publish_groups(previous_kernel const previous, group_progress const* progress,
-                   core::live_count const records, std::size_t const capacity, result_sink const sink) {
+    publish_groups(previous_kernel const previous, group_progress const* progress, std::size_t const records,
+                   std::size_t const capacity, result_sink const sink) {
   previous.await();
-  publish(
-      core::group_result(records.get(), capacity, progress->verdict.overflow != 0, progress->groups.found),
-      sink);
+  publish(core::group_result(records, capacity, progress->verdict.overflow != 0, progress->groups.found),
+          sink);
 }
 
 void reduce_sorted(job& work, core::group_query const& query, group_arrays const& arrays,
@@ -69,7 +66,7 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays const
   }
   core::segment_table const table{reinterpret_cast<std::byte const*>(offsets), true, 0, groups,
                                   count.capacity};
-  aggregate_segments(work, {table, &arrays.progress->verdict}, query.wanted, {count, layout.values_in(pairs)},
+  aggregate_segments(work, {table, &arrays.progress->verdict}, query.wanted, layout.values_in(pairs),
                      arrays.output);
 }
 
@@ -78,8 +75,6 @@ void reduce_sorted(job& work, core::group_query const& query, group_arrays const
 void reduce_groups(detail::call const& call, core::group_query const& query) {
   std::size_t const count = query.records.size();
   std::size_t const capacity = query.group_keys.size();
-  if (query.records.count.address != nullptr)
-    require_32_bits(call, count, "with a count in device memory, a reduction by key");
   job::run(call, [&](job& work) {
     core::column const keys = work.column(query.key);
     core::column const values =
@@ -89,13 +84,13 @@ void reduce_groups(detail::call const& call, core::group_query const& query) {
                               zeroed_scratch<group_progress>(work, 1)};
     result_sink const sink = work.result(query.destination);
     group_plan const plan = plan_groups(query, work.tuned());
-    core::live_count unsorted = query.records.count;
+    core::live_count unsorted{count};
     if (plan.table_capacity > 0) {
       work.briefly([&] { hash_aggregate(work, query, arrays, plan.table_capacity); });
       unsorted = {count, &arrays.progress->to_sort, true};
     }
     if (plan.sorts) reduce_sorted(work, query, arrays, unsorted);
-    launch(work, publish_groups, {1, reduce_threads}, arrays.progress, query.records.count, capacity, sink);
+    launch(work, publish_groups, {1, reduce_threads}, arrays.progress, count, capacity, sink);
   });
 }
 

@@ -93,7 +93,7 @@ struct accumulator_rows {
       amounts[0] = is_finite ? split.significand * (1 << split.position % spacing) : watch.positive();
       amounts[1] = !is_finite && watch.negative();
     } else {
-      core::integer_sum<Format> halves{};
+      core::integer_sum<Format> halves;
       halves.add(bits);
       amounts[0] = halves.low;
       amounts[1] = halves.high;
@@ -180,13 +180,12 @@ struct value_reader {
 template <class Format, class Code>
 __global__ void __launch_bounds__(threads)
     accumulate_records(previous_kernel const previous, __grid_constant__ core::key_word const key,
-                       __grid_constant__ value_reader const value, core::live_count const live,
+                       __grid_constant__ value_reader const value, unsigned const count,
                        __grid_constant__ group_table const table, unsigned const cache_pairs) {
   extern __shared__ __align__(16) std::byte memory[];
   cell_cache<Code> cache(memory, cache_pairs, table.multiplier);
   __syncthreads();
   previous.await();
-  auto const count = static_cast<unsigned>(live.get());
   unsigned const step = gridDim.x * threads * batch;
   bool fits = true;
   for (unsigned first = blockIdx.x * threads * batch + threadIdx.x;
@@ -218,13 +217,13 @@ __global__ void __launch_bounds__(threads)
 template <class Format>
 __global__ void __launch_bounds__(write_threads)
     write_groups(previous_kernel const previous, __grid_constant__ group_table const table,
-                 group_arrays const out, std::uint64_t const key_flip, core::live_count const records) {
+                 group_arrays const out, std::uint64_t const key_flip, std::size_t const records) {
   using rows = accumulator_rows<Format>;
   using total = core::fixed_point<typename Format::total>;
   previous.await();
   std::size_t const group = grid_thread();
   if (table.progress->groups.found > table.capacity) {
-    if (group == 0) table.progress->to_sort = records.get();
+    if (group == 0) table.progress->to_sort = records;
     return;
   }
   if (group >= table.progress->groups.found) return;
@@ -276,7 +275,7 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
     std::size_t const blocks =
         std::min<std::size_t>(core::divide_up(count, 4 * threads * batch), work.tuned().multiprocessors);
     launch(work, accumulate_records<Format, code>, {blocks, threads, pairs * cell_cache<code>::pair_bytes},
-           key, value, query.records.count, table, pairs);
+           key, value, count, table, pairs);
   });
 
   sort_by_codes(work,
@@ -284,7 +283,7 @@ void hash_aggregate_as(job& work, core::group_query const& query, group_arrays c
                  core::column::dense(table.listed_slots, sizeof(unsigned))},
                 table.listed_codes, key.bits);
   launch(work, write_groups<Format>, {core::divide_up(capacity, write_threads), write_threads}, table, arrays,
-         key.fields[0].encode.flip, query.records.count);
+         key.fields[0].encode.flip, count);
 }
 
 }  // namespace

@@ -18,8 +18,8 @@ struct group_plan {
 inline group_plan plan_groups(core::group_query const& query, tuning const& tuned) {
   detail::key const& key = query.key.key;
   core::aggregation const& wanted = query.wanted;
-  bool const is_integer =
-      core::is_scalar(key) && !key.low_bits_only && core::encoding_of(key).float_sign == 0;
+  bool const is_integer = key.length == 1 && key.type != core::scalar::text && !key.low_bits_only &&
+                          core::encoding_of(key).float_sign == 0;
   bool const adds = wanted.what == core::aggregate::count ||
                     (wanted.what == core::aggregate::sum && wanted.value.key.type != core::scalar::float64);
   std::size_t const count = query.records.size();

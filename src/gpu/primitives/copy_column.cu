@@ -31,23 +31,7 @@ __global__ void __launch_bounds__(threads)
   });
 }
 
-__global__ void __launch_bounds__(threads)
-    copy_dense(previous_kernel const previous, __grid_constant__ core::table const from,
-               __grid_constant__ core::table const to, unsigned const* unless) {
-  previous.await();
-  if (unless != nullptr && *unless != 0) return;
-  grid_copy<threads>(to.columns[blockIdx.y].first, from.columns[blockIdx.y], to.count.get(), blockIdx.x,
-                     gridDim.x);
-}
-
 }  // namespace
-
-void copy_table(job const& work, core::table const& from, core::table const& to, unsigned const* unless) {
-  if (to.bytes() == 0) return;
-  auto const columns = static_cast<unsigned>(to.column_count);
-  std::size_t const pieces = sweeping_blocks(work, core::divide_up(to.bytes(), copy_piece));
-  launch(work, copy_dense, {core::divide_up(pieces, columns), threads, 0, columns}, from, to, unless);
-}
 
 void copy_column(job const& work, core::column from, core::live_count count, core::column to) {
   std::size_t const tiles = core::divide_up(count.capacity * core::divide_up(from.width, 8), tile);

@@ -1,16 +1,44 @@
-// What the launches of sums and extremes share.
+// The single-pass grid reduction: each block reads one share of the input, and the last to finish combines
+// the block partials.
 #pragma once
+
+#include <cuda/atomic>
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include <muster/exact_sum.hpp>
+
 #include "core/data.hpp"
+#include "gpu/block/publish.cuh"
 #include "gpu/block/readers.cuh"
 #include "gpu/reduce/plan.hpp"
 #include "gpu/runtime/launch.cuh"
 
 namespace muster::gpu_backend {
+
+struct shared_input {
+  core::column values;
+  core::live_count count;
+  unsigned share_size;  // if the whole capacity is in use
+
+  /// An empty share begins at zero.
+  [[nodiscard]] __device__ share mine() const {
+    std::size_t const total = count.get();
+    std::size_t const size = total == count.capacity ? share_size : share_for(total, gridDim.x);
+    std::size_t const begin = blockIdx.x * size;
+    if (begin >= total) return {values, 0, 0, total};
+    return {values.from(begin), begin, static_cast<unsigned>(::min(total - begin, size)), total};
+  }
+};
+
+/// Where the blocks of a grid leave their partials. The last block sets `words` and `arrivals` back to zero.
+struct grid_state {
+  unsigned long long words[most_keys_together][detail::sum_words<double>];
+  unsigned arrivals;
+  alignas(16) std::byte partials[context::stream_memory_size - 2560];
+};
 
 inline grid_state* grid_state_for(job& work, reduce_plan const& plan) {
   static_assert(sizeof(grid_state) <= context::stream_memory_size);
@@ -32,13 +60,11 @@ struct key_batch {
 /// single keys.
 template <class Most, class Use>
 void for_each_batch(job& work, core::key_list const& keys, Most most, Use use) {
-  std::vector<core::column> columns;
-  for (core::bound_key const& key : keys)
-    columns.push_back(key.is_fused() ? core::column{} : work.column(key));
+  std::vector<core::column> const columns = work.columns(keys);
   for (std::size_t first = 0, end = 1; first < keys.size(); first = end++) {
     core::scalar const type = keys[first].key.type;
     auto const suits = [&](std::size_t k) {
-      return keys[k].key.type == type && core::is_scalar(keys[k].key) &&
+      return keys[k].key.type == type && type != core::scalar::text &&
              columns[k].stride == columns[first].stride &&
              core::common_alignment(columns[k].first, columns[k].stride) >= core::size_of(type) &&
              !keys[k].is_computed();
@@ -46,19 +72,6 @@ void for_each_batch(job& work, core::key_list const& keys, Most most, Use use) {
     while (end < keys.size() && end - first < most(type) && suits(first) && suits(end)) ++end;
     use(key_batch{first, static_cast<int>(end - first), &columns[first]});
   }
-}
-
-/// Stands for the reader of a key function, whose kernel only the user's file has.
-struct fused_reader : reads_one_key {};
-
-inline void launch_fused(job& work, core::bound_key const& key, void const* task, grid shape) {
-  core::table const records = work.source_of(key);
-  if (work.is_sizing_pass()) return;
-  detail::key_function const& function = key.key.function;
-  int const status = function.reduce_on_device(
-      function.state, records,
-      {task, shape.blocks, shape.shared_bytes, work.stream(), key.part == core::part::imaginary ? 1U : 0U});
-  check(static_cast<cudaError_t>(status), "launching the key function");
 }
 
 template <class Bits, class Use>
@@ -76,6 +89,18 @@ void with_reader(key_batch const& batch, Use use) {
   batch_reader<Bits> reader{batch.count, {}};
   for (int k = 0; k < batch.count; ++k) reader.distances[k] = batch.columns[k].first - batch.columns[0].first;
   use(reader);
+}
+
+/// True in the one block that arrives last, which then sees all that the others wrote before they arrived.
+__device__ __forceinline__ bool arrives_last(grid_state& place) {
+  __syncthreads();
+  bool last = false;
+  if (threadIdx.x == 0) {
+    cuda::atomic_ref<unsigned, cuda::thread_scope_device> const arrivals(place.arrivals);
+    last = arrivals.fetch_add(1, cuda::memory_order_acq_rel) == gridDim.x - 1;
+    if (last) arrivals.store(0, cuda::memory_order_relaxed);
+  }
+  return __syncthreads_or(last) != 0;
 }
 
 }  // namespace muster::gpu_backend

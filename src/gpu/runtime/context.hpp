@@ -15,7 +15,6 @@
 #include "gpu/runtime/modules.hpp"
 #include "gpu/runtime/private_streams.hpp"
 #include "gpu/runtime/scratch_pool.hpp"
-#include "gpu/runtime/small_block_cache.hpp"
 #include "gpu/runtime/staging.hpp"
 #include "gpu/runtime/stream_set.hpp"
 #include "gpu/tuning/tuning.hpp"
@@ -58,14 +57,12 @@ class context {
   [[nodiscard]] private_streams& streams() { return streams_; }
   [[nodiscard]] module_loader& modules() { return modules_; }
   [[nodiscard]] finding_log& findings() { return findings_; }
-  [[nodiscard]] small_block_cache& small_blocks() { return small_blocks_; }
 
  private:
   std::array<staging_ring, 2> staging_rings_;
   private_streams streams_;
   module_loader modules_;
   finding_log findings_;
-  small_block_cache small_blocks_;
   int device_;
   bool has_concurrent_managed_access_;
   tuning tuned_;

@@ -21,7 +21,7 @@ class context;
 /// An entry is one word, so the host never sees half of one: a stream's tag above a finding, or zero.
 struct finding_page {
   using entry = unsigned long long;
-  static constexpr unsigned finding_bits = 3;
+  static constexpr unsigned finding_bits = 2;
   /// A stream has no id while it is captured, so a graph's tag is this bit and the stream's handle.
   static constexpr entry graph_bit = entry{1} << 63U;
 
@@ -39,13 +39,8 @@ struct finding_sink {
 #ifdef __CUDACC__
   /// Sets `flag`, which started as zero. Of all the threads that find the same, the first logs it.
   __device__ void raise(unsigned& flag, core::finding what) const {
-    if (static_cast<unsigned volatile&>(flag) == 0 && atomicExch(&flag, 1) == 0) log(what);
-  }
-
-  /// It crosses the bus, so few threads should call it.
-  __device__ void log(core::finding what) const {
     using entry = finding_page::entry;
-    if (page == nullptr) return;
+    if (static_cast<unsigned volatile&>(flag) != 0 || atomicExch(&flag, 1) != 0 || page == nullptr) return;
     entry const mine = tag | static_cast<entry>(what);
     bool is_logged = false;
 #pragma unroll 1

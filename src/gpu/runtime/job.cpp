@@ -31,11 +31,9 @@ void* job::stream_memory() {
   return *stream_memory_;
 }
 
-core::column job::stage(core::array const& array, bool reads, bool writes) {
-  core::column const values = array.columns[0];
-  bool const is_generated = detail::is_generated(values);
-  if ((array.on_device && !is_generated) || array.size() == 0) return values;
-  waits_ |= !is_generated;
+core::table job::stage(core::array const& array, bool reads, bool writes) {
+  if (array.on_device || array.size() == 0) return array;
+  waits_ = true;
   auto known = std::find_if(staged_.begin(), staged_.end(), [&](staged const& each) {
     return each.host.data() == array.data() && each.host.bytes() == array.bytes();
   });
@@ -43,45 +41,19 @@ core::column job::stage(core::array const& array, bool reads, bool writes) {
   known->is_written |= writes;
   if (known->device == nullptr) {
     known->device = scratch<std::byte>(array.bytes());
-    if (is_generated) {
-      launch_function(detail::generator_of(values), array, known->device, nullptr);
-    } else if (reads) {
+    if (reads) {
       await_host_data();
       upload(known->device, array.data(), array.bytes(), known->backup ? known->backup->data() : nullptr);
     }
   }
-  return core::column::dense(known->device, values.width);
+  return {known->device, array.size(), array.record_size()};
 }
 
-core::table job::stage_columns(core::array const& array, bool reads, bool writes) {
-  core::table staged_columns = array;
-  for (int i = 0; i < array.column_count; ++i)
-    staged_columns.columns[i] = stage(array.only(i), reads, writes);
-  return staged_columns;
-}
+core::table job::input(core::array const& array) { return stage(array, true, false); }
 
-core::table job::source_of(core::bound_key const& key) {
-  if (!key.is_function()) return input(key.source);
-  core::table arguments = key.source;
-  for (int i = 0; i < arguments.column_count; ++i) {
-    if (!detail::is_generated(arguments.columns[i]))
-      arguments.columns[i] = stage(key.source.only(i), true, false);
-  }
-  return arguments;
-}
+core::table job::output(core::array const& array) { return stage(array, false, true); }
 
-void job::launch_function(detail::key_function const& function, core::table const& records, void* values,
-                          void* copy) const {
-  if (is_sizing_pass_ || records.size() == 0) return;
-  check(static_cast<cudaError_t>(function.on_device(function.state, records, values, copy, stream_)),
-        "launching the key function");
-}
-
-core::table job::input(core::array const& array) { return stage_columns(array, true, false); }
-
-core::table job::output(core::array const& array) { return stage_columns(array, false, true); }
-
-core::table job::input_and_output(core::array const& array) { return stage_columns(array, true, true); }
+core::table job::input_and_output(core::array const& array) { return stage(array, true, true); }
 
 result_sink job::result(core::array const& array) {
   // A kernel that has been given up on could write to the mailbox when that has its next user.
@@ -100,13 +72,17 @@ finding_sink job::findings() {
 }
 
 core::column job::reserve_column(core::bound_key const& key) {
-  core::column const records = source_of(key).columns[0];
+  core::column const records = input(key.source).columns[0];
   return key.is_function() ? scratch_column(key.source.size(), core::size_of(key.key))
                            : key.values_in(records);
 }
 
 void job::evaluate(core::bound_key const& key, core::column values, std::byte* copy) {
-  if (key.is_function()) launch_function(key.key.function, source_of(key), values.first, copy);
+  if (is_sizing_pass_ || !key.is_function() || key.source.size() == 0) return;
+  detail::key_function const& function = key.key.function;
+  int const status = function.on_device(function.state, input(key.source).data(), key.source.count,
+                                        values.first, copy, stream_);
+  check(static_cast<cudaError_t>(status), "launching the key function");
 }
 
 core::column job::column(core::bound_key const& key) {

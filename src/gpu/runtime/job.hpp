@@ -66,8 +66,7 @@ class job {
   /// graph, which may be replayed on any stream.
   void* stream_memory();
 
-  /// The array in device memory: itself, or one copy however often it is asked for. Generated columns get
-  /// their values.
+  /// The array in device memory: itself, or one copy however often it is asked for.
   core::table input(core::array const& array);
   /// Likewise, and a copy goes back to the host at the end.
   core::table output(core::array const& array);
@@ -76,8 +75,6 @@ class job {
   result_sink result(core::array const& array);
   /// Where kernels report bad input.
   finding_sink findings();
-  /// What a key is read or computed from. A function makes the values of generated columns itself.
-  core::table source_of(core::bound_key const& key);
   /// The values of a member, or of a key function, which runs now.
   core::column column(core::bound_key const& key);
   /// The same in two steps. A key function may `copy` the records as it reads them.
@@ -132,7 +129,7 @@ class job {
 
  private:
   struct staged {
-    core::array host;  // one column, or its generator
+    core::array host;
     bool is_read;
     bool is_written;
     std::byte* device = nullptr;  // null until the steps ask for it, each time that they run
@@ -149,11 +146,7 @@ class job {
   [[nodiscard]] bool needs_synchronization();
   /// Leaves the host's inputs as they were, and nothing under way that could still write host memory.
   void roll_back() noexcept;
-  /// Of one column.
-  core::column stage(core::array const& array, bool reads, bool writes);
-  core::table stage_columns(core::array const& array, bool reads, bool writes);
-  void launch_function(detail::key_function const& function, core::table const& records, void* values,
-                       void* copy) const;
+  core::table stage(core::array const& array, bool reads, bool writes);
 
   detail::call call_;
   relaxed_capture relaxed_;

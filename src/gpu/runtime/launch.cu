@@ -25,13 +25,12 @@ void launch_kernel(job const& work, void const* kernel, grid shape, void** argum
   overlap.val.programmaticStreamSerializationAllowed = 1;
 
   cudaLaunchConfig_t config{};
-  config.gridDim = dim3(static_cast<unsigned>(shape.blocks), shape.rows);
+  config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
   config.blockDim = dim3(shape.threads);
   config.dynamicSmemBytes = shape.shared_bytes;
   config.stream = work.stream();
   config.attrs = &overlap;
-  bool const wants_cache =
-      shape.shared_bytes == 0 && shape.blocks * shape.rows >= work.tuned().launch.exclusive_from;
+  bool const wants_cache = shape.shared_bytes == 0 && shape.blocks >= work.tuned().launch.exclusive_from;
   // What counts is the architecture that the running code was compiled for: older code does not wait.
   config.numAttrs = work.compiled_for() >= 90 && !wants_cache ? 1 : 0;
   MUSTER_CUDA_CALL(cudaLaunchKernelExC, &config, kernel, arguments);

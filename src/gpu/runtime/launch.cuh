@@ -7,18 +7,17 @@
 #include <algorithm>
 #include <cstddef>
 
-#include <muster/detail/kernels/previous_kernel.cuh>
-
 #include "gpu/runtime/job.hpp"
 #include "gpu/runtime/module.cuh"
 
 namespace muster::gpu_backend {
 
+inline constexpr unsigned warp_size = 32;
+
 struct grid {
   std::size_t blocks;
   unsigned threads;
   std::size_t shared_bytes = 0;
-  unsigned rows = 1;  // of blocks
 };
 
 /// The blocks for a kernel that loops over `tiles`.
@@ -44,6 +43,17 @@ __device__ __forceinline__ void prefetch(void const* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+/// The first parameter of every kernel that `launch` takes, since the kernel before it may still be running.
+struct previous_kernel {
+  /// Call it before touching memory that the previous kernel may use. It also lets the next kernel start.
+  __device__ __forceinline__ void await() const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  }
+};
+
 // nvcc is silent about unused parameters by default. With this, a kernel that does not await gets a warning.
 // One architecture is enough, and for others the toolkit's own headers would get it too.
 #if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
@@ -57,10 +67,9 @@ struct exactly {
   using type = T;
 };
 
-/// Inlined for each of many types, its lists of arguments would fill a small stack.
 template <class... Parameters>
-[[gnu::noinline]] void launch(job const& work, void (*kernel)(previous_kernel, Parameters...), grid shape,
-                              typename exactly<Parameters>::type const&... arguments) {
+void launch(job const& work, void (*kernel)(previous_kernel, Parameters...), grid shape,
+            typename exactly<Parameters>::type... arguments) {
   if (work.is_sizing_pass()) return work.load_kernel(reinterpret_cast<void const*>(kernel));
   previous_kernel previous;
   void* addresses[] = {&previous, const_cast<void*>(static_cast<void const*>(&arguments))...};

@@ -22,11 +22,6 @@ bool is_being_captured(stream_handle stream) {
 
 }  // namespace
 
-bool is_device_allocation(void const* address) {
-  std::optional<allocation> const found = find_allocation(address);
-  return found && found->type == CU_MEMORYTYPE_DEVICE && found->is_managed == 0;
-}
-
 memory_kind locate(detail::call const& call, void const* address, std::size_t bytes, char const* role) {
   std::optional<allocation> const found = find_allocation(address);
   if (!found) return core::is_readable(address) ? memory_kind::pageable : memory_kind::device;

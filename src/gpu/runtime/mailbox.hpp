@@ -7,10 +7,38 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/portable.hpp"
 #include "gpu/runtime/context.hpp"
-#include "gpu/tuning/shapes.hpp"
 
 namespace muster::gpu_backend {
+
+/// Where a kernel writes its result, four bytes at a time.
+struct result_sink {
+  void* address = nullptr;
+  unsigned word_count = 0;
+  bool is_mailbox = false;
+
+  /// The `index`-th of `count` results.
+  [[nodiscard]] MUSTER_PORTABLE result_sink part(unsigned index, unsigned count) const {
+    unsigned const words = word_count / count;
+    return {static_cast<std::byte*>(address) + std::size_t{index} * words * (is_mailbox ? 8 : 4), words,
+            is_mailbox};
+  }
+
+  /// In a mailbox, each word travels with its own mark of arrival in one 8-byte store, so no fence is needed.
+  MUSTER_PORTABLE void write(unsigned index, std::uint32_t word) const {
+    if (is_mailbox) {
+      static_cast<std::uint64_t volatile*>(address)[index] = std::uint64_t{1} << 32U | word;
+    } else {
+      static_cast<std::uint32_t*>(address)[index] = word;
+    }
+  }
+
+  MUSTER_PORTABLE void write_pair(unsigned index, std::uint64_t words) const {
+    write(2 * index, static_cast<std::uint32_t>(words));
+    write(2 * index + 1, static_cast<std::uint32_t>(words >> 32U));
+  }
+};
 
 class mailbox {
  public:

@@ -47,27 +47,6 @@ void release(void* memory) noexcept {
   if (cudaFree(memory) != cudaSuccess) static_cast<void>(cudaGetLastError());
 }
 
-void* take_scratch(stream_handle stream, std::size_t bytes) {
-  if (bytes == 0) return nullptr;
-  relaxed_capture const relaxed;
-  context& current = context::current();
-  bool const is_captured =
-      is_capturing({"muster::par", policy{detail::settings{detail::processor::gpu_only, stream}}});
-  if (void* const block = is_captured ? nullptr : current.small_blocks().take(id_of(stream), bytes))
-    return block;
-  return current.pool().allocate(bytes, stream, is_captured);
-}
-
-void return_scratch(stream_handle stream, void* memory) noexcept {
-  try {
-    if (memory == nullptr || context::current().small_blocks().put_back(memory)) return;
-    relaxed_capture const relaxed;
-    MUSTER_CUDA_CALL(cudaFreeAsync, memory, stream);
-  } catch (std::exception const&) {  // NOLINT(bugprone-empty-catch): the context has failed, and the next
-                                     // CUDA call says so
-  }
-}
-
 void fill(void* device, void const* source, std::size_t bytes, stream_handle stream) {
   run_and_wait(stream, [&](cudaStream_t queue) {
     if (source == nullptr) return MUSTER_CUDA_CALL(cudaMemsetAsync, device, 0, bytes, queue);

@@ -32,7 +32,7 @@ class scratch_arena {
 
   /// Dense columns with the count and the widths of `shape`.
   core::table take_like(core::table shape) {
-    for (core::column& each : shape.in_use())
+    for (core::column& each : shape.columns)
       each = core::column::dense(take<std::byte>(shape.size() * each.width), each.width);
     return shape;
   }

@@ -5,7 +5,7 @@
 namespace muster::gpu_backend {
 namespace {
 
-/// `Bits` is void for a long key.
+/// `Bits` is void for text.
 template <class Bits, class Ranking>
 struct searcher {
   using bits = std::conditional_t<std::is_void_v<Bits>, char, Bits>;
@@ -56,15 +56,15 @@ void search_segments(job& work, device_segments const& segments, core::aggregati
                      core::column values, core::column output) {
   detail::key const& key = wanted.value.key;
   core::extreme_writer const writer(wanted, values, output);
-  if (!core::is_scalar(key)) {
+  if (key.type == core::scalar::text) {
     return run_reducer(
         work, segments,
-        searcher<void, core::long_ranking>{values, {key, wanted.seeks_minimum(), values}, writer});
+        searcher<void, core::text_ranking>{values, {key, wanted.seeks_minimum(), values}, writer});
   }
   core::with_bits(key.type, [&](auto bits) {
-    auto const ranking = core::ranking_of<core::code_for<decltype(bits)>>(key, wanted.seeks_minimum());
+    using ranking = core::scalar_ranking<core::code_for<decltype(bits)>>;
     run_reducer(work, segments,
-                searcher<decltype(bits), std::decay_t<decltype(ranking)>>{values, ranking, writer});
+                searcher<decltype(bits), ranking>{values, {key, wanted.seeks_minimum()}, writer});
   });
 }
 

@@ -1,4 +1,4 @@
-// How the merge path of a segmented reduction is divided among blocks, and how cells find their offsets.
+// How the merge path of a segmented reduction is divided among blocks.
 #pragma once
 
 #include <algorithm>
@@ -17,17 +17,6 @@ inline std::size_t plan_segmented_blocks(std::size_t cost, std::size_t shared_by
       tuned.multiprocessors;
   std::size_t const wanted = core::divide_up(cost, segment_warps * tuned.segmented.cost_per_warp);
   return std::max(std::min(wanted, wave), core::divide_up(cost, std::size_t{segment_warps} << 30U));
-}
-
-/// How many cells a warp searches for. Zero if it is quicker to read all keys, a tile at a time.
-inline unsigned plan_cells_per_warp(std::size_t count, std::size_t stride, std::size_t cells,
-                                    tuning const& tuned) {
-  segmented_tuning const& segmented = tuned.segmented;
-  std::size_t const bytes_read = count * std::min<std::size_t>(stride, 64);
-  if ((count | cells) >> 31U == 0 &&
-      bytes_read <= segmented.bytes_per_search + cells * segmented.bytes_per_cell)
-    return 0;
-  return cells <= segmented.searching_warps ? 1 : warp_size;
 }
 
 }  // namespace muster::gpu_backend

@@ -9,7 +9,7 @@ namespace muster::gpu_backend {
 
 /// Writes `wanted` of each segment of `values` to `output`.
 void aggregate_segments(job& work, device_segments const& segments, core::aggregation const& wanted,
-                        core::table const& input, core::column output);
+                        core::column values, core::column output);
 
 // The two halves of that, for values that are aligned.
 void sum_segments(job& work, device_segments const& segments, core::scalar type, core::column values,

@@ -4,10 +4,9 @@
 // marked, and summed again exactly.
 #include <cstdint>
 
-#include <muster/detail/kernels/superaccumulator.cuh>
-
 #include "core/fixed_point.hpp"
 #include "gpu/block/readers.cuh"
+#include "gpu/block/superaccumulator.cuh"
 #include "gpu/segmented/reduce.cuh"
 
 namespace muster::gpu_backend {

@@ -19,12 +19,10 @@ struct sort_shape {
   std::size_t output_size = 0;  ///< Of a record, or of an argsort's index.
   int key_bits = 0;             ///< Of the widest word.
   std::size_t key_words = 1;
-  int columns = 1;
-  bool has_narrow_columns = false;  ///< Several, each of 4 or 8 B, and with an output that is aligned to 4.
   bool is_argsort = false;
   bool in_place = false;
   bool count_is_on_device = false;
-  bool keys_are_members = false;  ///< Of an array of structs.
+  bool keys_are_members = false;
   std::size_t item_size = 0;  ///< Of a record and its key if the two can move together, and otherwise zero.
   bool has_radix_kernel = false;       ///< For that item.
   bool key_function_can_copy = false;  ///< A key function has yet to run, and the records are aligned for it.
@@ -61,8 +59,7 @@ struct sort_plan {
 
 inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t code_size, tuning const& tuned) {
   bool const is_item = shape.item_size != 0;
-  bool const moves_records =
-      is_item && shape.columns <= tuned.sort.most_moved_columns && can_sample_sort(shape.item_size, tuned);
+  bool const moves_records = is_item && can_sample_sort(shape.item_size, tuned);
   if (shape.segments != nullptr)
     return moves_records ? sort_strategy::sample_records : sort_strategy::sample_tags;
   // Tags with 64-bit indices would take many times the memory of narrow records.
@@ -75,9 +72,8 @@ inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t code_s
     std::size_t const record_size = shape.is_argsort ? 0 : shape.output_size;
     std::size_t const bytes = shape.count * record_size;
     std::size_t const tables = eight_each::bytes(static_cast<unsigned>(shape.count), code_size);
-    bool const fits =
-        shape.count <= eight_each::most && record_size <= widest_in_shared_tile &&
-        tables + bytes + 16 * (shape.columns - 1) + block_sort_fixed_bytes <= tuned.shared_bytes;
+    bool const fits = shape.count <= eight_each::most && record_size <= widest_in_shared_tile &&
+                      tables + bytes + block_sort_fixed_bytes <= tuned.shared_bytes;
     if (fits && bytes <= tuned.sort.one_block_bytes) return sort_strategy::one_block;
     if (!shape.avoids_copy) return sort_strategy::few_tiles;
   }
@@ -95,8 +91,7 @@ inline sort_strategy choose_strategy(sort_shape const& shape, std::size_t code_s
 constexpr record_step choose_record_step(sort_shape const& shape) {
   if (shape.is_argsort) return record_step::none;
   if (!shape.in_place) return record_step::gather;
-  return shape.columns == 1 && shape.output_size >= narrowest_in_cycles &&
-                 (shape.avoids_copy || shape.count >= fewest_in_cycles)
+  return shape.output_size >= narrowest_in_cycles && (shape.avoids_copy || shape.count >= fewest_in_cycles)
              ? record_step::cycles
              : record_step::gather_from_copy;
 }
@@ -126,8 +121,8 @@ inline sort_plan plan_sort(sort_shape const& shape, tuning const& tuned) {
     // the need for scratch falls where it does.
     bool const is_read_again =
         shape.in_place && (plan.after_tags == record_step::cycles || shape.key_words > 1);
-    plan.tags_borrow_output = shape.columns == 1 && shape.output_size >= narrowest_to_borrow &&
-                              shape.count > most_for_few_tiles && !is_read_again && !shape.count_is_on_device;
+    plan.tags_borrow_output = shape.output_size >= narrowest_to_borrow && shape.count > most_for_few_tiles &&
+                              !is_read_again && !shape.count_is_on_device;
   }
 
   if (is(sort_strategy::sample_records) || is(sort_strategy::sample_tags)) {
@@ -136,7 +131,6 @@ inline sort_plan plan_sort(sort_shape const& shape, tuning const& tuned) {
     plan.sample = plan_sample_sort({shape.count, 1, shape.count, shape.count_is_on_device}, shape.segments,
                                    sorts_tags ? plan.code_size + plan.index_size : shape.item_size,
                                    plan.code_size, tuned);
-    plan.sample.joins_columns = !sorts_tags && shape.has_narrow_columns && tuned.sort.joins_columns;
   }
   return plan;
 }

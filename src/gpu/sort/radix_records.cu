@@ -93,7 +93,7 @@ struct decoupled_look_back {
 };
 
 struct radix_pass {
-  /// The records, and then any array of keys that moves beside them.
+  /// The records, and then a key function's values, which move beside them.
   core::table from;
   core::table to;
   std::size_t key_offset;
@@ -173,10 +173,10 @@ __global__ void __launch_bounds__(threads, 4)
               : digits - 1;
     }
   };
-  std::byte const* const keys_beside = pass.from.columns[pass.from.column_count - 1].at(first);
+  std::byte const* const computed = pass.from.columns[1].at(first);
   with_scalar(pass.key_size, [&](auto bits) {
     if (pass.from.column_count > 1) {
-      read_digits(core::column::dense(keys_beside, sizeof bits), bits);
+      read_digits(core::column::dense(computed, sizeof bits), bits);
     } else if constexpr (sizeof bits <= Size) {
       read_digits(core::column::dense(tile_words, Size).member(pass.key_offset, sizeof bits), bits);
     }
@@ -217,7 +217,7 @@ __global__ void __launch_bounds__(threads, 4)
   write(tile_words, pass.to.columns[0].as<word>(), std::integral_constant<unsigned, shape::words>{});
   if (pass.to.column_count == 1) return;
   with_scalar(pass.key_size, [&](auto bits) {
-    write(reinterpret_cast<decltype(bits) const*>(keys_beside), pass.to.columns[1].as<decltype(bits)>(),
+    write(reinterpret_cast<decltype(bits) const*>(computed), pass.to.columns[1].as<decltype(bits)>(),
           std::integral_constant<unsigned, 1>{});
   });
 }
@@ -238,25 +238,20 @@ bool can_radix_sort(items const& data) {
   int const last = data.from.column_count - 1;
   core::column const records = data.from.columns[last];
   core::key_field const* const fields = data.key.fields;
-  return last <= 1 && record_sizes::with(records.width, [](auto /*size*/) {}) &&
+  return record_sizes::with(records.width, [](auto /*size*/) {}) &&
          move_width(records.first, data.to.columns[last].first, records.width) ==
              core::common_alignment(nullptr, records.width) &&
-         data.key.field_count > 0 &&
-         std::all_of(fields, fields + data.key.field_count, [&](auto const& field) {
-           return field.how == core::key_field::access::whole &&
-                  (last == 0 || field.size == data.from.columns[0].width);
-         });
+         data.key.field_count > 0 && (last == 0 || data.from.columns[0].width == fields[0].size) &&
+         std::all_of(fields, fields + data.key.field_count,
+                     [](auto const& field) { return field.how == core::key_field::access::whole; });
 }
 
 void radix_sort_items(job& work, items const& data) {
   std::size_t const count = data.from.size();
   // A pass wants the records in its first column. Computed keys are scratch, so their own column serves as
-  // their output. The caller's own array of keys moves as the records do.
-  bool const keys_are_scratch = data.to.data() == nullptr;
+  // their output.
   auto const with_records_first = [&](core::table const& side) {
-    return side.column_count == 1
-               ? side
-               : core::table{{count}, side.columns[1], (keys_are_scratch ? data.from : side).columns[0]};
+    return side.column_count == 1 ? side : core::table{{count}, side.columns[1], data.from.columns[0]};
   };
   core::table const input = with_records_first(data.from);
   core::table output = with_records_first(data.to);
@@ -287,7 +282,7 @@ void radix_sort_items(job& work, items const& data) {
     core::table spare = work.scratch_like(input);
     bool const starts_to_spare = input.data() == output.data() || passes % 2 == 0;
     // Computed keys must leave their own column in the first pass, wherever the records go.
-    if (keys_are_scratch && !starts_to_spare) std::swap(spare.columns[1], output.columns[1]);
+    if (!starts_to_spare) std::swap(spare.columns[1], output.columns[1]);
     pass.to = input;
     for (core::key_field const& field : fields) {
       pass.key_offset = field.offset;
@@ -296,7 +291,7 @@ void radix_sort_items(job& work, items const& data) {
       for (pass.shift = 0; pass.shift < field.bits; pass.shift += digit_bits) {
         bool const to_spare = (pass.look_back.pass++ % 2 == 0) == starts_to_spare;
         pass.from = std::exchange(pass.to, to_spare ? spare : output);
-        if (keys_are_scratch && pass.look_back.pass == passes) pass.to = {{count}, pass.to.columns[0]};
+        if (pass.look_back.pass == passes) pass.to = {{count}, pass.to.columns[0]};
         launch(work, scatter_by_digit<size>, {tiles, threads}, pass);
         pass.digit_totals += digits;
         ++pass.tickets;

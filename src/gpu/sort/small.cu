@@ -11,6 +11,7 @@ namespace muster::gpu_backend {
 namespace {
 
 constexpr unsigned threads = eight_each::threads;
+constexpr std::size_t copy_piece = 32 << 10;
 constexpr unsigned place_warps = 8;
 
 template <class Code>
@@ -19,7 +20,7 @@ struct sorted_tiles {
   unsigned tiles;
   Code* codes;  // a short last tile is filled up with the highest code
   unsigned* indices;
-  core::table copy;  // of the records, for a sort in place
+  std::byte* copy;  // of the records, for a sort in place
 };
 
 /// With one tile and no `out.codes`, this is the whole sort: the records wait in shared memory, so the output
@@ -27,8 +28,7 @@ struct sorted_tiles {
 template <class Code, class Shape>
 __global__ void __launch_bounds__(threads, 1)
     sort_tiles(previous_kernel const previous, __grid_constant__ core::key_word const key,
-               __grid_constant__ core::table const input, __grid_constant__ core::table const output,
-               __grid_constant__ sorted_tiles<Code> const out) {
+               core::column const input, core::table const output, sorted_tiles<Code> const out) {
   extern __shared__ __align__(128) std::byte memory[];
   __shared__ block_sort_storage<Code> storage;
   block_sorter<Code, Shape> sorter(storage, memory, out.tile);
@@ -38,29 +38,17 @@ __global__ void __launch_bounds__(threads, 1)
   auto const total = static_cast<unsigned>(output.count.get());
 
   if (blockIdx.x >= out.tiles) {
-    unsigned const number = blockIdx.x - out.tiles;
-    unsigned const column = number % input.column_count;
-    return grid_copy<threads>(out.copy.columns[column].first, input.columns[column], total,
-                              number / input.column_count, (gridDim.x - out.tiles) / input.column_count);
+    std::size_t const first = std::size_t{blockIdx.x - out.tiles} * copy_piece;
+    if (first >= total * input.width) return;
+    return block_copy<threads>(out.copy + first, input.first + first,
+                               ::min(total * input.width - first, std::size_t{copy_piece}));
   }
   unsigned const first = blockIdx.x * out.tile;
   if (first >= total) return;
   unsigned const count = ::min(total - first, out.tile);
-  bool const moves_records = out.codes == nullptr && input.column_count > 0;
-  auto const for_each_column = [&](auto visit) {
-    unsigned offset = 0;
-#pragma unroll 1
-    for (int i = 0; i < input.column_count; ++i) {
-      auto const width = static_cast<unsigned>(input.columns[i].width);
-      visit(i, tile + offset, width);
-      offset += core::round_up(count * width, 16);
-    }
-  };
-  if (moves_records) {
-    for_each_column([&](int i, std::byte* shared, unsigned width) {
-      start_loading<threads>(shared, input.columns[i].first, count * width);
-    });
-  }
+  bool const moves_records = out.codes == nullptr && input.first != nullptr;
+
+  if (moves_records) start_loading<threads>(tile, input.first, count * input.width);
 
   auto const read = [&](auto position, auto& batch) {
     key.read_at([&](core::key_field const& field, int k) { return field.values.at(first + position(k)); },
@@ -69,11 +57,7 @@ __global__ void __launch_bounds__(threads, 1)
   sorter.sort_and_keep(count, read, codes);
   await_copies();
 
-  if (moves_records) {
-    return for_each_column([&](int i, std::byte const* shared, unsigned width) {
-      store_in_order<threads>(output.columns[i].first, shared, width, count, sorter.order());
-    });
-  }
+  if (moves_records) return store_in_order<threads>(output.data(), tile, input.width, count, sorter.order());
 #pragma unroll 1
   for (unsigned rank = threadIdx.x; rank < out.tile; rank += threads) {
     if (out.codes != nullptr) {
@@ -92,9 +76,8 @@ constexpr unsigned searches = most_small_tiles / place_warps;  // for each threa
 /// each other one.
 template <class Code>
 __global__ void __launch_bounds__(place_warps* warp_size)
-    place_by_search(previous_kernel const previous, __grid_constant__ core::table const input,
-                    __grid_constant__ core::table const output,
-                    __grid_constant__ sorted_tiles<Code> const in) {
+    place_by_search(previous_kernel const previous, core::column const input, core::table const output,
+                    sorted_tiles<Code> const in) {
   __shared__ unsigned places[warp_size];
   __shared__ unsigned indices[warp_size];
   unsigned const first = blockIdx.x * warp_size;
@@ -135,23 +118,18 @@ __global__ void __launch_bounds__(place_warps* warp_size)
   atomicAdd(&places[lane], before);
   __syncthreads();
 
-  if (input.column_count == 0 && threadIdx.x < count)
-    core::set_index(output.columns[0], places[lane], indices[lane]);
-  // Each column starts with another warp, so that the loads of narrow ones overlap.
-  unsigned const warp = threadIdx.x / warp_size;
-#pragma unroll 1
-  for (int i = 0; i < input.column_count; ++i) {
-    core::column const& source = input.columns[i];
-    with_width(move_width(source.first, output.columns[i].first, source.width), [&](auto word) {
-      auto const words = static_cast<unsigned>(source.width / sizeof word);
-      auto const* const from = source.as<decltype(word) const>();
-      auto* const to = output.columns[i].as<decltype(word)>();
-      detail::pipelined_loop<place_warps * warp_size, 4>(
-          (warp + i) % place_warps * warp_size + lane, count * words,
-          [&](unsigned at) { return from[std::size_t{indices[at / words]} * words + at % words]; },
-          [&](auto value, unsigned at) { to[std::size_t{places[at / words]} * words + at % words] = value; });
-    });
+  if (input.first == nullptr) {
+    if (threadIdx.x < count) core::set_index(output.columns[0], places[lane], indices[lane]);
+    return;
   }
+  with_width(move_width(input.first, output.data(), input.width), [&](auto word) {
+    auto const words = static_cast<unsigned>(input.width / sizeof word);
+    auto const* const from = reinterpret_cast<decltype(word) const*>(input.first);
+    auto* const to = reinterpret_cast<decltype(word)*>(output.data());
+    block_move<place_warps * warp_size, 4>(
+        count * words, [&](unsigned i) { return from[std::size_t{indices[i / words]} * words + i % words]; },
+        [&](unsigned i, auto value) { to[std::size_t{places[i / words]} * words + i % words] = value; });
+  });
 }
 
 template <class Code>
@@ -160,7 +138,7 @@ void launch_tiles(job const& work, sort_task const& task, sorted_tiles<Code> con
   with_shape_for(tiles.tile, [&](auto shape) {
     launch(work, sort_tiles<Code, decltype(shape)>,
            {blocks, threads, decltype(shape)::bytes(tiles.tile, sizeof(Code)) + record_bytes},
-           task.words.front(), task.input, task.output, tiles);
+           task.words.front(), task.input.columns[0], task.output, tiles);
   });
 }
 
@@ -168,26 +146,25 @@ void launch_tiles(job const& work, sort_task const& task, sorted_tiles<Code> con
 
 void sort_in_one_block(job const& work, sort_task const& task) {
   core::with_word(task.plan.code_size == 8, [&](auto code) {
-    launch_tiles<decltype(code)>(
-        work, task, {task.plan.tile, 1, nullptr, nullptr, {}}, 1,
-        task.is_argsort() ? 0 : task.output.bytes() + 16 * (task.output.column_count - 1));
+    launch_tiles<decltype(code)>(work, task, {task.plan.tile, 1, nullptr, nullptr, nullptr}, 1,
+                                 task.is_argsort() ? 0 : task.output.bytes());
   });
 }
 
 void sort_in_few_tiles(job& work, sort_task const& task) {
   core::with_word(task.plan.code_size == 8, [&](auto code) {
     using code_type = decltype(code);
+    core::column input = task.input.columns[0];
     std::size_t const count = task.output.size();
     unsigned const tile = task.plan.tile;
+    std::size_t const copied = task.in_place() ? task.output.bytes() : 0;
     sorted_tiles<code_type> const tiles{tile, static_cast<unsigned>(core::divide_up(count, tile)),
                                         work.scratch<code_type>(core::round_up(count, tile)),
-                                        work.scratch<unsigned>(count),
-                                        task.in_place() ? work.scratch_like(task.output) : core::table{}};
-    std::size_t const copiers =
-        core::round_up(core::divide_up(tiles.copy.bytes(), copy_piece), task.output.column_count);
-    launch_tiles(work, task, tiles, tiles.tiles + copiers, 0);
+                                        work.scratch<unsigned>(count), work.scratch<std::byte>(copied)};
+    launch_tiles(work, task, tiles, tiles.tiles + core::divide_up(copied, copy_piece), 0);
+    if (task.in_place()) input.first = tiles.copy;
     launch(work, place_by_search<code_type>, {core::divide_up(count, warp_size), place_warps * warp_size},
-           task.in_place() ? tiles.copy : task.input, task.output, tiles);
+           input, task.output, tiles);
   });
 }
 

@@ -1,12 +1,10 @@
 // Brings a sort's arrays to the GPU, and runs its plan.
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "core/misuse.hpp"
 #include "gpu/backend.hpp"
 #include "gpu/primitives/check_order.hpp"
-#include "gpu/primitives/gather.hpp"
 #include "gpu/sort/plan.hpp"
 #include "gpu/sort/sample/sample_sort.hpp"
 #include "gpu/sort/task.hpp"
@@ -14,36 +12,20 @@
 namespace muster::gpu_backend {
 namespace {
 
-/// The number of the input's column that holds all the keys, if they are members and there is one.
-std::optional<int> column_of_keys(core::table const& input, core::key_list const& keys,
-                                  std::vector<core::column> const& columns) {
-  for (int number = 0; number < input.column_count && core::are_members(keys); ++number) {
-    std::size_t k = 0;
-    while (k < keys.size() && columns[k].first == input.columns[number].first + keys[k].key.offset) ++k;
-    if (k == keys.size()) return number;
-  }
-  return std::nullopt;
-}
-
 /// The records and their key as items that can move together: if the key is one word, and is made of members
-/// of one column or of one function's values.
-std::optional<items> as_items(sort_task const& task, core::key_list const& keys,
-                              std::vector<core::column> const& columns) {
-  if (task.is_argsort() || task.words.size() > 1) return std::nullopt;
-  if (task.output.record_size() > widest_item_part || columns.front().stride > widest_item_part)
+/// or of one function's values.
+std::optional<items> as_items(sort_task const& task, core::key_list const& keys, core::column first_key) {
+  bool const all_members = core::are_members(keys);
+  if (task.is_argsort() || task.words.size() > 1 || (!all_members && keys.size() > 1)) return std::nullopt;
+  if (task.output.record_size() > widest_item_part || first_key.stride > widest_item_part)
     return std::nullopt;
 
-  items data{task.input.slice(0, task.output.count), task.output, task.words.front()};
-  std::optional<int> key_column = column_of_keys(task.input, keys, columns);
-  if (!key_column) {
-    if (task.computed.first == nullptr || data.from.column_count == core::table::most_columns)
-      return std::nullopt;
-    key_column = data.from.column_count;
-    data.from.add(task.computed);
-    data.to.add(core::column::dense(nullptr, task.computed.width));
+  core::live_count const count = task.output.count;
+  items data{{count, task.input.columns[0]}, task.output, task.words.front()};
+  if (!all_members) {
+    data.from = {count, first_key, task.input.columns[0]};
+    data.to = {count, core::column::dense(nullptr, first_key.width), task.output.columns[0]};
   }
-  std::swap(data.from.columns[0], data.from.columns[*key_column]);
-  std::swap(data.to.columns[0], data.to.columns[*key_column]);
   // The key must be readable in the input, the output and the spare array alike.
   data.key.set_offsets(
       data.from.data(),
@@ -56,9 +38,9 @@ std::optional<items> as_items(sort_task const& task, core::key_list const& keys,
 sort_task plan_task(job const& work, sort_request const& request, core::key_list const& keys,
                     std::vector<core::column> const& columns, bool function_is_pending) {
   sort_task task{request, core::pack_keys(keys, columns)};
+  task.as_items = as_items(task, keys, columns.front());
   if (keys.size() == 1 && keys.front().is_computed() && task.words.size() == 1)
     task.computed = columns.front();
-  task.as_items = as_items(task, keys, columns);
 
   sort_shape shape{task.output.size(), task.output.record_size()};
   for (core::key_word const& word : task.words) shape.key_bits = std::max(shape.key_bits, word.bits);
@@ -66,17 +48,10 @@ sort_task plan_task(job const& work, sort_request const& request, core::key_list
   shape.is_argsort = task.is_argsort();
   shape.in_place = task.in_place();
   shape.count_is_on_device = task.output.count.address != nullptr;
-  shape.columns = task.output.column_count;
-  shape.has_narrow_columns =
-      shape.columns > 1 && task.as_items &&
-      std::ranges::all_of(task.as_items->to.in_use(), [](core::column const& each) {
-        return each.width <= 8 && core::common_alignment(each.first, each.width) >= sizeof(joined_word);
-      });
-  shape.keys_are_members = core::are_members_of(task.output, keys);
+  shape.keys_are_members = core::are_members(keys);
   shape.item_size = task.as_items ? task.as_items->item_size() : 0;
   shape.has_radix_kernel = task.as_items && can_radix_sort(*task.as_items);
-  shape.key_function_can_copy = function_is_pending && task.input.column_count == 1 &&
-                                core::common_alignment(task.input.data(), 0) == 16;
+  shape.key_function_can_copy = function_is_pending && core::common_alignment(task.input.data(), 0) == 16;
   shape.avoids_copy = task.avoids_copy;
   shape.segments = task.segments != nullptr ? &task.segments->table : nullptr;
   task.plan = plan_sort(shape, work.tuned());
@@ -124,27 +99,19 @@ void run_sort(detail::call const& call, core::array const* input, core::array co
   if (count.address != nullptr)
     require_32_bits(call, count.capacity, "with a count in device memory, a sort");
   job::run(call, [&](job& work) {
-    core::table from = input != nullptr ? work.input(*input) : core::table{};
-    for (core::bound_key const& key : keys) work.source_of(key);
+    core::table const from = input != nullptr ? work.input(*input) : core::table{};
+    for (core::bound_key const& key : keys) work.input(key.source);
     // Beyond a count on the device, the output keeps what it held.
-    core::table const to =
-        (count.address != nullptr ? work.input_and_output(output) : work.output(output)).slice(0, count);
-    if (core::shares_column(from, to)) {
-      // If only some columns are sorted in place, the others join them.
-      for (int i = 0; i < to.column_count; ++i) {
-        if (from.columns[i].first != to.columns[i].first)
-          copy_table(work, {count, from.columns[i]}, {count, to.columns[i]});
-      }
-      from = to;
-    }
+    core::column const to =
+        (count.address != nullptr ? work.input_and_output(output) : work.output(output)).columns[0];
     // A workspace must also serve fewer records, whose plan may need more.
     for (std::size_t const boundary : plan_boundaries(work.tuned())) {
       if (!work.measuring() || boundary >= count.capacity) continue;
       core::live_count fewer = count;
       fewer.capacity = boundary;
-      work.alternative([&] { evaluate_and_sort(work, {from, to.slice(0, fewer)}, keys); });
+      work.alternative([&] { evaluate_and_sort(work, {from, {fewer, to}}, keys); });
     }
-    evaluate_and_sort(work, {from, to, avoids_copy}, keys);
+    evaluate_and_sort(work, {from, {count, to}, avoids_copy}, keys);
   });
 }
 

@@ -23,27 +23,22 @@ class tag_sort {
     if (plan_.checks_order) unsorted = unless_in_order(work_, task_.words.front(), output_.count);
     if (task_.in_place()) output_.count = unsorted;
 
-    core::table input = task_.input;
-    std::byte* copy_with_keys = nullptr;
-    if (plan_.key_function_copies) {
-      input.columns[0].first = task_.copy;
-    } else if (plan_.after_tags == record_step::gather_from_copy) {
-      input = work_.scratch_like(output_);
-      if (input.column_count == 1) copy_with_keys = input.data();
-      if (input.column_count > 1) copy_table(work_, output_, input);
-    }
+    bool const needs_copy = plan_.after_tags == record_step::gather_from_copy;
+    std::byte* const copy =
+        needs_copy && !plan_.key_function_copies ? work_.scratch<std::byte>(output_.bytes()) : nullptr;
     core::column const codes = task_.computed.width == plan_.code_size
                                    ? task_.computed
                                    : work_.scratch_column(output_.size(), plan_.code_size);
     core::column const order =
         task_.is_argsort() ? output_.columns[0] : work_.scratch_column(output_.size(), plan_.index_size);
     core::table const tags{output_.count, codes, order};
-    encode_and_copy(work_, task_.words.front(), tags, task_.input.columns[0], copy_with_keys);
+    core::table input = task_.input;
+    encode_and_copy(work_, task_.words.front(), tags, input.columns[0], copy);
+    if (needs_copy) input.columns[0].first = plan_.key_function_copies ? task_.copy : copy;
 
     plan_.strategy == sort_strategy::radix_tags ? radix(tags) : sample(tags, unsorted);
     if (plan_.after_tags == record_step::cycles) return permute_in_cycles(work_, output_, order, spare_);
-    if (plan_.after_tags != record_step::none)
-      gather(work_, input.slice(0, {output_.size()}), order, output_);
+    if (plan_.after_tags != record_step::none) gather(work_, input, order, output_);
   }
 
  private:

@@ -15,14 +15,14 @@ namespace muster::gpu_backend {
 
 struct sort_request {
   core::table input;   ///< Its count is ignored. It has no columns for an argsort.
-  core::table output;  ///< The input itself, or apart from it in every column. Its count is the sort's.
+  core::table output;  ///< The input itself, or apart from it. Its count is the sort's.
   /// The memory at hand does not hold a copy of the records.
   bool avoids_copy = false;
   /// If set, each is sorted apart, in place or by an argsort.
   device_segments const* segments = nullptr;
 
   [[nodiscard]] bool is_argsort() const { return input.column_count == 0; }
-  [[nodiscard]] bool in_place() const { return !is_argsort() && input.data() == output.data(); }
+  [[nodiscard]] bool in_place() const { return input.data() == output.data(); }
 };
 
 struct sort_task : sort_request {

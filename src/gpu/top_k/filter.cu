@@ -26,7 +26,7 @@ struct alignas(16) tag {
 
 struct filter_task {
   core::key_word word;
-  core::live_count count;
+  std::size_t count;
   tag* sample;  // whose first becomes the threshold
   mark_set marks;
 };
@@ -37,11 +37,10 @@ __global__ void __launch_bounds__(threads)
   using draw_reduce = cub::WarpReduce<tag, most_draws>;
   __shared__ typename draw_reduce::TempStorage storage[threads / most_draws];
   std::uint64_t const position =
-      __umul64hi(core::random_bits(std::uint64_t{fresh_seed()} << 32U | grid_thread()), task.count.capacity);
+      __umul64hi(core::random_bits(std::uint64_t{fresh_seed()} << 32U | grid_thread()), task.count);
   previous.await();
   tag mine{~std::uint64_t{0}, ~std::uint64_t{0}};
-  if (threadIdx.x % most_draws < draws)
-    mine = {position < task.count.get() ? task.word.at(position) : core::low_mask(task.word.bits), position};
+  if (threadIdx.x % most_draws < draws) mine = {task.word.at(position), position};
   mine = draw_reduce(storage[threadIdx.x / most_draws]).Reduce(mine, [](tag const& a, tag const& b) {
     return a.code < b.code || (a.code == b.code && a.position < b.position) ? a : b;
   });
@@ -114,10 +113,10 @@ struct bare_reader {
 /// Marks the elements of a share that do not follow `threshold`.
 template <class Reader>
 __device__ __forceinline__ void mark(filter_task const& task, unsigned number, tag const threshold) {
-  task.marks.mark_share(number, task.count.get(), [&](std::size_t begin, unsigned count, auto keep) {
+  task.marks.mark_share(number, task.count, [&](std::size_t begin, unsigned count, auto keep) {
     auto const ties = static_cast<unsigned>(
         threshold.position < begin ? 0 : ::min(threshold.position - begin + 1, std::size_t{count}));
-    Reader::sweep(task.word, {task.word.fields[0].values.from(begin), begin, count, 0},
+    Reader::sweep(task.word, {task.word.fields[0].values.from(begin), begin, count, task.count},
                   [&](auto code, unsigned i) {
                     auto const limit = static_cast<decltype(code)>(threshold.code);
                     if (code <= limit && (code < limit || i < ties)) keep(i);
@@ -136,13 +135,12 @@ __global__ void __launch_bounds__(threads, reduce_blocks_per_multiprocessor)
 /// this one block bisects for a better threshold, in at most as many reads as a tag has bits.
 __global__ void __launch_bounds__(threads)
     scan_or_bisect(previous_kernel const previous, __grid_constant__ filter_task const task,
-                   std::size_t const most_k, std::size_t const capacity) {
+                   std::size_t const k, std::size_t const capacity) {
   previous.await();
-  std::size_t const k = ::min(most_k, task.count.get());
-  int const position_bits = core::bit_width(task.count.capacity);
+  int const position_bits = core::bit_width(task.count);
   unsigned __int128 low = 0;
   unsigned __int128 high =
-      static_cast<unsigned __int128>(core::low_mask(task.word.bits)) << position_bits | task.count.capacity;
+      static_cast<unsigned __int128>(core::low_mask(task.word.bits)) << position_bits | task.count;
   for (unsigned __int128 tried = 0, tries = 0;; ++tries) {
     std::size_t const total = task.marks.find_starts();
     if (total >= k && total <= capacity) return;
@@ -179,11 +177,10 @@ auto* marking_kernel(core::key_word const& word) {
 
 }  // namespace
 
-core::live_count filter(job& work, core::key_word word, std::size_t begin, core::live_count count,
-                        std::size_t k, filter_plan const& plan, core::column records,
-                        core::table const& kept) {
+core::live_count filter(job& work, core::key_word word, std::size_t begin, std::size_t count, std::size_t k,
+                        filter_plan const& plan, core::column records, core::table const& kept) {
   for (int i = 0; i < word.field_count; ++i) word.fields[i].values.first = word.fields[i].values.at(begin);
-  filter_task const task{word, count, work.scratch<tag>(sample_size), mark_set(work, count.capacity)};
+  filter_task const task{word, count, work.scratch<tag>(sample_size), mark_set(work, count)};
   unsigned const shares = task.marks.shares();
   launch(work, draw_sample, {sample_size * most_draws / threads, threads}, task, plan.draws);
   launch(work, pick_threshold, {1, eight_each::threads, eight_each::bytes(sample_size, 8)}, task.sample,

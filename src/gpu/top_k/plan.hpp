@@ -62,10 +62,9 @@ struct select_shape {
   std::size_t k;
   std::size_t key_words = 1;
   bool key_is_scalar = false;
-  bool keys_are_members = false;  ///< Of an array of structs.
+  bool keys_are_members = false;
   bool wants_indices = false;
   std::size_t output_size = 0;  ///< Of a record or an index.
-  bool count_is_on_device = false;
 };
 
 struct select_plan {
@@ -80,22 +79,18 @@ inline select_strategy choose_selection(select_shape const& shape, unsigned bloc
                                         tuning const& tuned) {
   top_k_tuning const& top_k = tuned.top_k;
   if (shape.key_words > 1) return select_strategy::sort_all;
-  if (shape.k == 1 && shape.rows == 1 && shape.key_is_scalar && !shape.count_is_on_device)
-    return select_strategy::search;
-  // Warps and blocks take whole rows, and a count on the device may end one.
-  bool const has_short_rows = shape.row_length < 1U << 31U && (!shape.count_is_on_device || shape.rows > 1);
-  if (shape.k <= 32 && has_short_rows &&
+  if (shape.k == 1 && shape.rows == 1 && shape.key_is_scalar) return select_strategy::search;
+  bool const has_short_positions = shape.row_length < 1U << 31U;
+  if (shape.k <= 32 && has_short_positions &&
       (shape.rows >= top_k.rows_for_warps || shape.row_length <= top_k.longest_for_warp))
     return select_strategy::warp_per_row;
   std::size_t const most_filtered_rows =
-      shape.count_is_on_device
-          ? 1
-          : std::clamp<std::size_t>(shape.row_length / top_k.elements_per_filter, 1, tuned.multiprocessors);
+      std::clamp<std::size_t>(shape.row_length / top_k.elements_per_filter, 1, tuned.multiprocessors);
   if (shape.row_length > most_for_few_tiles && shape.rows <= most_filtered_rows &&
       shape.k <= shape.row_length / 3 * 2 && shape.k <= most_for_32_bits / 2)
     return select_strategy::filter;
   bool const suits_block =
-      shape.k <= block_capacity / 2 && shape.row_length >= top_k.shortest_for_block && has_short_rows;
+      shape.k <= block_capacity / 2 && shape.row_length >= top_k.shortest_for_block && has_short_positions;
   return suits_block && (shape.rows > 1 || shape.row_length <= block_capacity)
              ? select_strategy::block_per_row
              : select_strategy::sort_all;

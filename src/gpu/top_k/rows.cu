@@ -12,7 +12,7 @@ namespace {
 
 struct row_task {
   core::key_word word;
-  core::live_count rows;
+  std::size_t rows;
   unsigned length;
   unsigned k;
   core::column chosen;
@@ -27,8 +27,7 @@ __global__ void __launch_bounds__(warp_threads)
     insert_in_lanes(previous_kernel const previous, __grid_constant__ row_task const task) {
   previous.await();
   unsigned const lane = threadIdx.x % warp_size;
-  std::size_t const rows = task.rows.get();
-  for (std::size_t row = grid_thread() / warp_size; row < rows; row += grid_threads() / warp_size) {
+  for (std::size_t row = grid_thread() / warp_size; row < task.rows; row += grid_threads() / warp_size) {
     Code codes[Batch];
     auto const read = [&](unsigned first) {
       task.word.read_at(
@@ -104,7 +103,6 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
   auto* const listed = reinterpret_cast<unsigned*>(memory);
   sorter_type sorter(storage, memory + capacity * sizeof *listed, capacity);
   previous.await();
-  if (blockIdx.x >= task.rows.get()) return;
   std::size_t const row_begin = std::size_t{blockIdx.x} * task.length;
   auto const read = [&](auto position, auto& codes) {
     task.word.read_at(
@@ -158,30 +156,29 @@ __global__ void __launch_bounds__(shortlist_threads, 2)
   }
 }
 
-row_task task_of(core::selection const& query, core::live_count rows, core::key_word const& word,
-                 core::column chosen) {
-  return {word, rows, static_cast<unsigned>(query.row_length), static_cast<unsigned>(query.k), chosen};
+row_task task_of(core::selection const& query, core::key_word const& word, core::column chosen) {
+  return {word, query.rows, static_cast<unsigned>(query.row_length), static_cast<unsigned>(query.k), chosen};
 }
 
 }  // namespace
 
-void select_by_warps(job const& work, core::selection const& query, core::live_count rows,
-                     core::key_word const& word, core::column chosen) {
+void select_by_warps(job const& work, core::selection const& query, core::key_word const& word,
+                     core::column chosen) {
   grid const shape{sweeping_blocks(work, core::divide_up(query.rows, warp_threads / warp_size)),
                    warp_threads};
   core::with_word(word.bits > 32, [&](auto code) {
     launch(work,
            query.row_length <= 64 ? insert_in_lanes<decltype(code), 2> : insert_in_lanes<decltype(code), 8>,
-           shape, task_of(query, rows, word, chosen));
+           shape, task_of(query, word, chosen));
   });
 }
 
-void select_by_blocks(job const& work, core::selection const& query, core::live_count rows,
-                      core::key_word const& word, unsigned capacity, core::column chosen) {
+void select_by_blocks(job const& work, core::selection const& query, core::key_word const& word,
+                      unsigned capacity, core::column chosen) {
   core::with_word(word.bits > 32, [&](auto code) {
     std::size_t const bytes = capacity * sizeof(unsigned) + eight_each::bytes(capacity);
     launch(work, keep_shortlist<decltype(code)>, {query.rows, shortlist_threads, bytes},
-           task_of(query, rows, word, chosen), capacity);
+           task_of(query, word, chosen), capacity);
   });
 }
 

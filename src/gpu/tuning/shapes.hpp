@@ -5,14 +5,9 @@
 #include <algorithm>
 #include <cstddef>
 
-#include <muster/detail/kernels/tasks.hpp>
-
 #include "core/portable.hpp"
 
 namespace muster::gpu_backend {
-
-// What users' kernels compile too, with its sizes.
-using namespace detail::kernels;
 
 // The block sort
 
@@ -102,7 +97,13 @@ constexpr std::size_t partition_bytes(unsigned tile, std::size_t item_size) {
 /// What the block that picks splitters needs beside its sample.
 inline constexpr std::size_t survey_bytes = 10 << 10;
 
-// Reductions of segments
+// Reductions
+
+inline constexpr unsigned reduce_threads = 512;
+inline constexpr unsigned reduce_blocks_per_multiprocessor = 2;
+/// No block takes more. The float sum's 32-bit counters depend on that, and so do 32-bit positions in a
+/// share.
+inline constexpr std::size_t largest_share = (std::size_t{1} << 20U) - 1024;
 
 inline constexpr unsigned segment_warps = 8;
 inline constexpr unsigned segment_threads = 32 * segment_warps;

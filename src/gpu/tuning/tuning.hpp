@@ -30,16 +30,6 @@ struct launch_tuning {
   unsigned exclusive_from;
 };
 
-struct move_tuning {
-  /// `permute` moves its arrays together until their copies would pass this. The documented bounds on scratch
-  /// name it.
-  std::size_t permute_batch_bytes = std::size_t{512} << 20U;
-  /// From this many columns, a thread that gathers one record has enough loads under way.
-  int fewest_columns_by_record = 3;
-  /// Reads at random from so many bytes mostly hit the L2 cache.
-  std::size_t cached_bytes;
-};
-
 struct sort_tuning {
   /// What one multiprocessor moves in the time that a second launch takes.
   std::size_t one_block_bytes = std::size_t{128} << 10U;
@@ -53,9 +43,6 @@ struct sort_tuning {
   std::size_t narrow_item = 8;
   /// Wider items are better sorted by their tags, and moved once.
   std::size_t widest_moved_item = 40;
-  /// So are items of more columns, since each column cuts their runs into shorter reads.
-  int most_moved_columns = 4;
-  bool joins_columns = true;
   /// More records are sorted in pieces, and merged. A multiple of 16.
   std::size_t longest_piece = most_for_32_bits;
 };
@@ -109,18 +96,11 @@ struct reduce_tuning {
   std::size_t one_block_bytes = std::size_t{192} << 10U;
   /// The least that is worth a block of its own.
   std::size_t bytes_per_block = std::size_t{32} << 10U;
-  /// The same for a key function, which may take any time for each record.
-  std::size_t calls_per_block = 2048;
 };
 
 struct segmented_tuning {
   /// The least share of the merge path that is worth a warp's search for its start.
   std::size_t cost_per_warp = 512;
-  /// What can be read in the time of any search for offsets, and of each further cell's.
-  std::size_t bytes_per_search = std::size_t{8} << 20U;
-  std::size_t bytes_per_cell = 512;
-  /// Up to this many cells take a warp each. More would queue for the keys of the first steps.
-  std::size_t searching_warps;
 };
 
 struct top_k_tuning {
@@ -160,7 +140,6 @@ struct tuning {
   unsigned multiprocessors;
   std::size_t shared_bytes;
   launch_tuning launch;
-  move_tuning move;
   sort_tuning sort;
   sample_sort_tuning sample_sort;
   reduce_tuning reduce;
@@ -180,8 +159,6 @@ constexpr tuning generic_tuning(device_properties const& device) {
   tuned.launch.few_blocks = 3 * multiprocessors;
   tuned.launch.exclusive_from = 16 * multiprocessors;
 
-  tuned.move.cached_bytes = device.l2_bytes;
-
   tuned.sort.order_check_from = std::size_t{3000} * multiprocessors;
   tuned.sort.radix_from = std::size_t{7500} * multiprocessors;
 
@@ -194,7 +171,6 @@ constexpr tuning generic_tuning(device_properties const& device) {
   sample.most_blocks_if_counted = 24 * multiprocessors;
   sample.short_segment_blocks = 12 * multiprocessors;
 
-  tuned.segmented.searching_warps = std::size_t{16} * multiprocessors;
   tuned.top_k.rows_for_warps = std::size_t{32} * multiprocessors;
   return tuned;
 }

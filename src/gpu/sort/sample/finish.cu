@@ -64,13 +64,14 @@ class finisher {
         }
       }
       unsigned const count = load_window(number, begin);
-      tile_.for_each_output([&](std::byte* to, unsigned width, std::byte const* shared) {
-        unsigned const stride = tile_.is_joined() ? tile_.data.item_size() : width;
+      tile_.for_each_column(
+          [&](std::byte const* /*from*/, std::byte* to, unsigned width, std::byte const* shared) {
 #pragma unroll 1
-        for (unsigned k = 0; k < each && sorter.position(k) < count; ++k)
-          copy_record(to + std::size_t{bucket.begin + places[k]} * width,
-                      shared + sorter.position(k) * stride, width);
-      });
+            for (unsigned k = 0; k < each && to != nullptr && sorter.position(k) < count; ++k) {
+              copy_record(to + std::size_t{bucket.begin + places[k]} * width,
+                          shared + sorter.position(k) * width, width);
+            }
+          });
     }
   }
 
@@ -104,12 +105,13 @@ class finisher {
     extent const part = part_in_tile(last_.tables, source, threadIdx.x / subwarp);
     if (part.count == 0) return;
     std::size_t const first = tile_begin(last_.tables, source, threadIdx.x / subwarp) + part.begin;
-    tile_.for_each_column([&](std::byte const* from, unsigned width, std::byte* /*shared*/) {
-      unsigned const bytes = ::min(part.count * width, 16 * line);
+    tile_.for_each_column(
+        [&](std::byte const* from, std::byte* /*to*/, unsigned width, std::byte* /*shared*/) {
+          unsigned const bytes = ::min(part.count * width, 16 * line);
 #pragma unroll 1
-      for (unsigned at = line * (threadIdx.x % subwarp); at < bytes; at += line * subwarp)
-        prefetch(from + first * width + at);
-    });
+          for (unsigned at = line * (threadIdx.x % subwarp); at < bytes; at += line * subwarp)
+            prefetch(from + first * width + at);
+        });
   }
 
   __device__ unsigned load_window(unsigned number, unsigned begin) const {

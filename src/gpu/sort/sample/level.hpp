@@ -21,9 +21,6 @@
 
 namespace muster::gpu_backend {
 
-/// Columns are joined and parted in words of this type.
-using joined_word = std::uint32_t;
-
 /// The records that a sort moves, in dense columns, of which the first holds the key. A column of `to` is
 /// null if its values are no longer needed. The count is that of `from`.
 struct items {

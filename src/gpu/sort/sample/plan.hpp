@@ -45,8 +45,6 @@ struct levels_plan {
 };
 
 struct sample_sort_plan {
-  /// Between the levels, narrow columns lie joined as whole items, whose runs are longer.
-  bool joins_columns = false;
   /// Of a sort in segments: blocks sort those up to this length whole.
   unsigned short_capacity = 0;
   std::size_t short_blocks = 0;

@@ -107,7 +107,7 @@ class run_loader {
   /// Needs a barrier after `note`.
   template <unsigned Threads>
   __device__ __forceinline__ void start_loading(shared_tile<Threads> const& tile) const {
-    tile.for_each_column([&](std::byte const* from, unsigned width, std::byte* shared) {
+    tile.for_each_column([&](std::byte const* from, std::byte* /*to*/, unsigned width, std::byte* shared) {
       start_loading<Threads>(shared, from, width);
     });
   }

@@ -35,12 +35,8 @@ level next_level(level const& previous, int number, levels_plan const& plan, scr
 
 /// Where the levels put the items. Given segments do not lie where the levels take them to be, so there the
 /// output cannot serve.
-std::array<core::table, 2> level_arrays(items const& data, levels_plan const& plan, bool is_given, bool joins,
+std::array<core::table, 2> level_arrays(items const& data, levels_plan const& plan, bool is_given,
                                         scratch_arena& scratch) {
-  if (joins) {
-    core::table const joined{nullptr, plan.load.count, data.item_size()};
-    return {plan.level_count > 1 ? scratch.take_like(joined) : joined, scratch.take_like(joined)};
-  }
   core::table output = data.to;
   output.count = {plan.load.count};
   if (output.data() == nullptr) output.columns[0] = data.from.columns[0];
@@ -59,10 +55,10 @@ longer_segments make_lists(sample_sort_plan const& plan, scratch_arena& scratch)
           static_cast<unsigned>(plan.parts[0].load.longest)};
 }
 
-void run_levels(job const& work, levels_plan const& plan, bool joins, items data, core::live_count count,
+void run_levels(job const& work, levels_plan const& plan, items data, core::live_count count,
                 given_segments given, scratch_arena scratch) {
   core::table const output = data.to;
-  auto const arrays = level_arrays(data, plan, given.total != nullptr, joins, scratch);
+  auto const arrays = level_arrays(data, plan, given.total != nullptr, scratch);
 
   // Levels alternate between the output and the spare arrays, ending in the spare ones. The first level moves
   // items only within their tiles, so it may also work in place.
@@ -77,7 +73,6 @@ void run_levels(job const& work, levels_plan const& plan, bool joins, items data
     choose_splitters(work, data, step);
     partition_tiles(work, data, step);
     data.from = data.to;
-    if (joins) data.key.align_moved(core::common_alignment(nullptr, data.item_size()));
   }
   data.to = output;
   if (plan.merges) merge_buckets(work, step);
@@ -91,7 +86,7 @@ std::size_t sample_sort_bytes(sample_sort_plan const& plan, items const& data, b
   if (has_segments && has_levels(plan)) make_lists(plan, scratch);
   std::size_t const lists = scratch.used();
   for (levels_plan const& part : plan.parts) {
-    level_arrays(data, part, has_segments, plan.joins_columns, scratch);
+    level_arrays(data, part, has_segments, scratch);
     level step{};
     for (int number = 0; number < part.level_count; ++number) step = next_level(step, number, part, scratch);
     scratch.rewind(lists);
@@ -101,16 +96,14 @@ std::size_t sample_sort_bytes(sample_sort_plan const& plan, items const& data, b
 
 void sample_sort(job const& work, sample_sort_plan const& plan, items const& data,
                  device_segments const* segments, scratch_arena scratch) {
-  if (segments == nullptr)
-    return run_levels(work, plan.parts[0], plan.joins_columns, data, data.from.count, {}, scratch);
+  if (segments == nullptr) return run_levels(work, plan.parts[0], data, data.from.count, {}, scratch);
   if (!has_levels(plan)) return sort_short_segments(work, plan, data, *segments, {});
   longer_segments const longer = make_lists(plan, scratch);
   clear(work, longer.lists[0].total, 2 * sizeof(given_segments::totals));
   sort_short_segments(work, plan, data, *segments, longer);
   given_segments const* list = longer.lists;
   for (levels_plan const& part : plan.parts) {
-    if (part.level_count > 0)
-      run_levels(work, part, plan.joins_columns, data, {part.load.count, list->total}, *list, scratch);
+    if (part.level_count > 0) run_levels(work, part, data, {part.load.count, list->total}, *list, scratch);
     ++list;
   }
 }

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <cstring>
 
-#include <muster/detail/portable/basics.hpp>
 #include <muster/result.hpp>
 
-namespace muster::detail {
-inline namespace portable {
+#include "core/portable.hpp"
+
+namespace muster::core {
 
 struct result_image {
   std::size_t index = no_index;
@@ -45,5 +45,4 @@ struct result_image {
   }
 };
 
-}  // namespace portable
-}  // namespace muster::detail
+}  // namespace muster::core

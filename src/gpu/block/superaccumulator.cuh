@@ -2,24 +2,24 @@
 #pragma once
 
 #include <cstdint>
+#include <cub/block/block_reduce.cuh>
 #include <type_traits>
 
-#include <muster/detail/kernels/grid_reduction.cuh>
-#include <muster/detail/portable/fixed_point.hpp>
+#include "core/fixed_point.hpp"
+#include "gpu/runtime/launch.cuh"
+#include "gpu/tuning/shapes.hpp"
 
-namespace muster::detail::kernels {
+namespace muster::gpu_backend {
 
 /// Adds floats into a table of 32-bit counters in shared memory, with a row for every eighth bit position. A
 /// significand is shifted to the row below it and added 16 bits at a time. Each lane has a column, and so a
 /// bank, to itself: whatever the exponents are, an element costs the same few conflict-free atomics.
 template <class Format>
 class float_accumulator {
-  using split = split_float<Format>;
-  using total = sum_of_format<Format>;
-  /// Products of doubles have a row for every 16th, which halves their table, and takes no more pieces.
-  static constexpr unsigned row_bits = Format::precision > 64 ? 16 : 8;
-  static constexpr unsigned pieces = divide_up(Format::precision + row_bits - 1, 16);
-  static constexpr unsigned rows = (split::highest_position + 16 * (pieces - 1)) / row_bits + 1;
+  using split = core::split_float<Format>;
+  using total = core::fixed_point<typename Format::total>;
+  static constexpr unsigned pieces = core::divide_up(Format::precision + 7, 16);
+  static constexpr unsigned rows = split::highest_position / 8 + 2 * pieces - 1;
   // A lane may take one vector more than its even part, and a value from each ragged end.
   static_assert(largest_share / warp_size + sizeof(uint4) + 2 <= 1U << 15U,
                 "a counter takes 2^15 pieces of 16 bits");
@@ -42,12 +42,12 @@ class float_accumulator {
     split const value(bits);
     watch_.see(bits);
     auto const shifted = static_cast<decltype(value.significand)>(
-        static_cast<typename split::word>(value.significand) << (value.position % row_bits));
-    int (*const row)[warp_size] = table_->counters + value.position / row_bits;
+        static_cast<typename split::word>(value.significand) << (value.position % 8));
+    int (*const row)[warp_size] = table_->counters + value.position / 8;
 #pragma unroll
     for (unsigned k = 0; k < pieces; ++k) {
       auto const piece = static_cast<int>(shifted >> (16 * k));
-      atomicAdd(&row[16 * k / row_bits][threadIdx.x % warp_size], k + 1 < pieces ? piece & 0xffff : piece);
+      atomicAdd(&row[2 * k][threadIdx.x % warp_size], k + 1 < pieces ? piece & 0xffff : piece);
     }
   }
 
@@ -69,14 +69,13 @@ class float_accumulator {
     int const word = static_cast<int>(threadIdx.x);
     if (word == total::positive_flag) return positive;
     if (word == total::negative_flag) return negative;
-    // A few rows make a digit, whose excess goes to the next one so that any number of blocks can add theirs.
-    constexpr int rows_per_digit = 32 / row_bits;
+    // Four rows make a digit, whose excess goes to the next one so that any number of blocks can add theirs.
     auto const digit = [&](int index) {
       std::int64_t sum = 0;
 #pragma unroll
-      for (int k = 0; k < rows_per_digit; ++k) {
-        if (auto const row = static_cast<unsigned>(rows_per_digit * index + k); row < rows)
-          sum += table_->row_sums[row] * (1 << (row_bits * k));
+      for (int k = 0; k < 4; ++k) {
+        if (auto const row = static_cast<unsigned>(4 * index + k); row < rows)
+          sum += table_->row_sums[row] * (1 << (8 * k));
       }
       return sum;
     };
@@ -86,17 +85,19 @@ class float_accumulator {
  private:
   static_assert(rows <= reduce_threads);
   storage* table_ = nullptr;
-  nonfinite_watch<Format> watch_;
+  core::nonfinite_watch<Format> watch_;
 };
 
 /// Integers need no table: a block's share fits in 64-bit registers.
 template <class Format>
 class integer_accumulator {
-  using partial = integer_sum<Format>;
-  using total = sum_of_format<Format>;
+  using partial = core::integer_sum<Format>;
+  using total = core::fixed_point<typename Format::total>;
+  using block_reduce = cub::BlockReduce<partial, reduce_threads>;
 
  public:
   struct storage {
+    typename block_reduce::TempStorage reduce;
     std::int64_t low;
     std::int64_t high;
   };
@@ -106,8 +107,9 @@ class integer_accumulator {
   __device__ void add(typename Format::bits bits) { sum_.add(bits); }
 
   __device__ std::int64_t finish() {
-    partial const sum =
-        reduce_block(sum_, [](partial a, partial const& b) { return a.low += b.low, a.high += b.high, a; });
+    partial const sum = block_reduce(shared_->reduce).Reduce(sum_, [](partial const& a, partial const& b) {
+      return partial{a.low + b.low, a.high + b.high};
+    });
     if (threadIdx.x == 0) shared_->low = sum.low, shared_->high = sum.high;
     __syncthreads();
     int const word = static_cast<int>(threadIdx.x);
@@ -116,11 +118,11 @@ class integer_accumulator {
 
  private:
   storage* shared_ = nullptr;
-  partial sum_{};
+  partial sum_;
 };
 
 template <class Format>
 using block_accumulator =
     std::conditional_t<Format::is_float, float_accumulator<Format>, integer_accumulator<Format>>;
 
-}  // namespace muster::detail::kernels
+}  // namespace muster::gpu_backend

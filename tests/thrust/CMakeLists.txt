@@ -1,3 +1,0 @@
-add_executable(muster_thrust_tests policy_test.cu)
-target_link_libraries(muster_thrust_tests PRIVATE muster_test_support)
-muster_discover_tests(muster_thrust_tests)
